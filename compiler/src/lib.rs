@@ -1,0 +1,1 @@
+//! Compiles Starlark and ytt templates to register bytecode.

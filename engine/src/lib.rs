@@ -1,0 +1,1 @@
+//! Compiles ytt projects once and renders them many times.

@@ -1,0 +1,1 @@
+//! Reads ytt projects from disk and writes their output safely.

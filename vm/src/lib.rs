@@ -1,0 +1,1 @@
+//! The arena, values and interpreter that run ytt bytecode.

@@ -1,0 +1,21 @@
+//! The YAML node tree, with its reader, writers and formatter.
+//!
+//! This crate knows nothing of Starlark, and carries annotations without knowing what they mean.
+
+mod error;
+mod keys;
+mod node;
+mod position;
+mod slice;
+
+pub mod read;
+pub mod write;
+
+pub use error::Error;
+pub use keys::KeyIndex;
+pub use node::{Annotation, Argument, ArgumentValue, Item, Items, Kind, Meta, Node, Syntax, Unknown};
+pub use position::{FileId, Pos};
+pub use slice::{Bytes, Slice};
+
+/// How deep YAML, expressions and values may nest.
+pub const MAX_DEPTH: usize = 1000;

@@ -1,0 +1,177 @@
+//! The tree. Nodes are immutable and `Copy`, so any subtree can be shared; a change rebuilds the path above it.
+
+use crate::{Bytes, Pos, Slice};
+
+#[derive(Clone, Copy, Debug)]
+#[repr(u32)]
+pub enum Node<'a> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// The decimal digits, after a `-` if negative, of an integer that does not fit `Int`.
+    BigInt(Bytes<'a>),
+    Float(f64),
+    Str(Bytes<'a>),
+    Map(Items<'a>),
+    Array(Items<'a>),
+    /// A value that is not known yet.
+    Unknown(&'a Unknown<'a>),
+}
+
+pub type Items<'a> = Slice<'a, Item<'a>>;
+
+/// A map item, an array item or a document: whatever has a position and can be annotated.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    /// `Null` in an array item or a document.
+    pub key: Node<'a>,
+    pub value: Node<'a>,
+    pub pos: Pos,
+    pub meta: Option<&'a Meta<'a>>,
+}
+
+const _: () = assert!(size_of::<Node>() <= 16 && size_of::<Item>() <= 48);
+
+/// The three kinds of collection that items belong to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Map,
+    Array,
+    Documents,
+}
+
+#[derive(Debug)]
+pub struct Unknown<'a> {
+    /// Where it sits in the data values, as in `scripts[0].backend`.
+    pub path: &'a str,
+    pub pos: Pos,
+}
+
+/// What few items have.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Meta<'a> {
+    /// The value's local tag as it is written, as in `!Ref`.
+    pub tag: Option<&'a str>,
+    pub key_tag: Option<&'a str>,
+    pub annotations: &'a [Annotation<'a>],
+    pub syntax: Syntax,
+    /// An empty document is dropped, unless code computed its `{}` or `[]`.
+    pub keep_empty: bool,
+}
+
+/// What the reader leaves unresolved in a template, because code decides the outcome.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Syntax {
+    /// The value has an anchor. Anchors are numbered from 0 through the whole file.
+    pub anchor: Option<u32>,
+    /// The value is an alias of that anchor, and shares its node.
+    pub alias: Option<u32>,
+    /// The key is `<<`, and the value a map or an array of maps.
+    pub merges: bool,
+    /// An earlier item of the same map has this key.
+    pub repeats_key: bool,
+}
+
+/// An evaluated `#@name arguments` comment.
+#[derive(Clone, Copy, Debug)]
+pub struct Annotation<'a> {
+    pub name: &'a str,
+    pub pos: Pos,
+    pub arguments: &'a [Argument<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Argument<'a> {
+    pub keyword: Option<&'a str>,
+    pub value: ArgumentValue<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ArgumentValue<'a> {
+    /// A scalar. An annotation with only these can be part of a constant.
+    Scalar(Node<'a>),
+    /// An index into the side table of the render that computed it.
+    Held(u32),
+}
+
+impl<'a> Node<'a> {
+    pub const fn str(text: &'a str) -> Self {
+        Self::Str(Slice::new(text.as_bytes()))
+    }
+
+    pub const fn bytes(bytes: &'a [u8]) -> Self {
+        Self::Str(Slice::new(bytes))
+    }
+
+    pub const fn map(items: &'a [Item<'a>]) -> Self {
+        Self::Map(Slice::new(items))
+    }
+
+    pub const fn array(items: &'a [Item<'a>]) -> Self {
+        Self::Array(Slice::new(items))
+    }
+
+    pub const fn as_bytes(self) -> Option<&'a [u8]> {
+        match self {
+            Self::Str(bytes) => Some(bytes.get()),
+            _ => None,
+        }
+    }
+
+    /// The items of a map or an array.
+    pub const fn items(self) -> Option<&'a [Item<'a>]> {
+        match self {
+            Self::Map(items) | Self::Array(items) => Some(items.get()),
+            _ => None,
+        }
+    }
+
+    /// The type as messages and schemas name it.
+    pub const fn type_name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "boolean",
+            Self::Int(_) | Self::BigInt(_) => "integer",
+            Self::Float(_) => "float",
+            Self::Str(_) => "string",
+            Self::Map(_) => "map",
+            Self::Array(_) => "array",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+}
+
+impl<'a> Item<'a> {
+    pub const fn entry(key: Node<'a>, value: Node<'a>, pos: Pos) -> Self {
+        Self { key, value, pos, meta: None }
+    }
+
+    /// An array item or a document.
+    pub const fn element(value: Node<'a>, pos: Pos) -> Self {
+        Self::entry(Node::Null, value, pos)
+    }
+
+    /// A copy of the item's `Meta`, or the default one.
+    pub fn meta(&self) -> Meta<'a> {
+        self.meta.copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn annotations(&self) -> &'a [Annotation<'a>] {
+        self.meta.map_or(&[], |meta| meta.annotations)
+    }
+
+    /// The last annotation of that name, which is the one that counts.
+    pub fn annotation(&self, name: &str) -> Option<&'a Annotation<'a>> {
+        self.annotations().iter().rfind(|annotation| annotation.name == name)
+    }
+
+    /// Whether this document is left out of the output and hidden from overlays.
+    pub fn is_empty_document(&self) -> bool {
+        match self.value {
+            Node::Null => true,
+            Node::Map(items) | Node::Array(items) => items.is_empty() && !self.meta.is_some_and(|meta| meta.keep_empty),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! A slice in twelve bytes, so that an enum that holds one fits in sixteen.
+#![allow(unsafe_code)]
+
+use std::{fmt, marker::PhantomData, ops::Deref, ptr::NonNull};
+
+/// A `&'a [T]` with a 32-bit length.
+#[repr(C, packed(4))]
+pub struct Slice<'a, T> {
+    len: u32,
+    start: NonNull<T>,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// A string. Templates can make strings that are not UTF-8.
+pub type Bytes<'a> = Slice<'a, u8>;
+
+impl<'a, T> Slice<'a, T> {
+    /// The limits on file size and on a single allocation keep every slice under 2³² elements.
+    #[inline]
+    pub const fn new(slice: &'a [T]) -> Self {
+        debug_assert!(slice.len() <= u32::MAX as usize);
+        // SAFETY: a reference is never null.
+        let start = unsafe { NonNull::new_unchecked(slice.as_ptr().cast_mut()) };
+        Self { len: slice.len() as u32, start, borrow: PhantomData }
+    }
+
+    /// The slice, for its whole lifetime rather than that of this handle.
+    #[inline]
+    pub const fn get(self) -> &'a [T] {
+        // SAFETY: `start` came from a `&'a [T]` of at least `len` elements.
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len as usize) }
+    }
+}
+
+// SAFETY: this is a shared slice, and takes the same bound as one.
+unsafe impl<T: Sync> Send for Slice<'_, T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync> Sync for Slice<'_, T> {}
+
+impl<T> Copy for Slice<'_, T> {}
+
+impl<T> Clone for Slice<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Deref for Slice<'_, T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.get()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Slice<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
