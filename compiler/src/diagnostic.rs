@@ -1,0 +1,213 @@
+//! Errors and warnings as data. The engine turns their positions into paths and source lines.
+
+use ytt_yaml::Pos;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One or more problems, behind one pointer so that a `Result` stays small.
+#[derive(Clone, Debug)]
+#[allow(clippy::box_collection)]
+pub struct Error(Box<Vec<Problem>>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Problem {
+    pub severity: Severity,
+    pub kind: Kind,
+    /// The bare cause, which is also what `assert.try_to` returns.
+    pub message: String,
+    /// `Pos::NONE` until someone who knows the place fills it in.
+    pub pos: Pos,
+    /// Counted in bytes from 1.
+    pub column: Option<u32>,
+    /// The data value concerned, as in `db_conn[0].hostname`.
+    pub path: Option<String>,
+    pub details: Vec<Detail>,
+    pub hints: Vec<String>,
+    /// What led here, innermost first.
+    pub trace: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// Could not be decided, because it depends on an unknown value.
+    Deferred,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A file, flag or mark that cannot be used.
+    Input,
+    Syntax,
+    Evaluation,
+    Overlay,
+    Schema,
+    Validation,
+    /// Work looked at an unknown value.
+    Unknown,
+    Limit,
+    Cancelled,
+    Output,
+}
+
+/// A labelled line under the message, as in `expected: string (by schema.yml:4)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Detail {
+    pub label: &'static str,
+    pub text: String,
+    /// A preposition and the place that it points to.
+    pub place: Option<(&'static str, Pos)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// `function` made a call at `pos`.
+    Call { function: String, pos: Pos },
+    /// What the pipeline was doing, as in `Evaluating library 'app'`.
+    Phase(String),
+}
+
+impl Problem {
+    #[cold]
+    pub fn new(kind: Kind, message: impl Into<String>) -> Self {
+        Self {
+            severity: if kind == Kind::Unknown { Severity::Deferred } else { Severity::Error },
+            kind,
+            message: message.into(),
+            pos: Pos::NONE,
+            column: None,
+            path: None,
+            details: Vec::new(),
+            hints: Vec::new(),
+            trace: Vec::new(),
+        }
+    }
+
+    pub fn warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    pub fn at(self, pos: Pos) -> Self {
+        Self { pos, ..self }
+    }
+
+    pub fn column(self, column: u32) -> Self {
+        Self { column: Some(column), ..self }
+    }
+
+    pub fn path(self, path: impl Into<String>) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    pub fn detail(mut self, label: &'static str, text: impl Into<String>) -> Self {
+        self.details.push(Detail { label, text: text.into(), place: None });
+        self
+    }
+
+    pub fn detail_at(mut self, label: &'static str, text: impl Into<String>, word: &'static str, pos: Pos) -> Self {
+        self.details.push(Detail { label, text: text.into(), place: pos.is_known().then_some((word, pos)) });
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+
+    /// Adds a did-you-mean hint, if one of `candidates` is close to `name`.
+    pub fn suggest<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Self {
+        match nearest(name, candidates) {
+            Some(found) => self.hint(format!("did you mean \"{}\"?", found.as_ref())),
+            None => self,
+        }
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    const LONGEST_NAME: usize = 200;
+    if name.len() > LONGEST_NAME {
+        return None;
+    }
+    let plain = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    let (wanted, allowed) = (plain(name), (name.len() / 3).max(1));
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.as_ref() != name && candidate.as_ref().len().abs_diff(name.len()) <= allowed + 2)
+        .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate.as_ref())), candidate))
+        .filter(|(distance, _)| *distance <= allowed && *distance < name.len())
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+impl Error {
+    /// Several problems found together; `Ok` if there are none.
+    pub fn check(problems: Vec<Problem>) -> Result<()> {
+        if problems.is_empty() { Ok(()) } else { Err(Self(Box::new(problems))) }
+    }
+
+    pub fn first(&self) -> &Problem {
+        &self.0[0]
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        &self.0
+    }
+
+    pub fn into_problems(self) -> Vec<Problem> {
+        *self.0
+    }
+
+    /// Applies a change to every problem.
+    #[cold]
+    pub fn edit(mut self, change: impl FnMut(&mut Problem)) -> Self {
+        self.0.iter_mut().for_each(change);
+        self
+    }
+
+    /// Gives `pos` to the problems that have no place yet.
+    pub fn or_at(self, pos: Pos) -> Self {
+        self.edit(|problem| {
+            if !problem.pos.is_known() {
+                problem.pos = pos;
+            }
+        })
+    }
+
+    /// Records what the pipeline was doing.
+    pub fn during(self, phase: &str) -> Self {
+        self.edit(|problem| problem.trace.push(Step::Phase(phase.to_owned())))
+    }
+
+    /// Whether nothing failed, and work only stopped at an unknown value.
+    pub fn is_deferred(&self) -> bool {
+        self.0.iter().all(|problem| problem.severity == Severity::Deferred)
+    }
+
+    /// Whether the whole render must stop. Nothing may catch such an error.
+    pub fn is_fatal(&self) -> bool {
+        self.0.iter().any(|problem| matches!(problem.kind, Kind::Limit | Kind::Cancelled))
+    }
+
+    /// Whether a template may catch this, as `assert.try_to` and validation rules do.
+    pub fn is_catchable(&self) -> bool {
+        !self.is_fatal() && !self.is_deferred()
+    }
+}
+
+impl From<Problem> for Error {
+    #[cold]
+    fn from(problem: Problem) -> Self {
+        Self(Box::new(vec![problem]))
+    }
+}
+
+impl From<ytt_yaml::Error> for Error {
+    #[cold]
+    fn from(error: ytt_yaml::Error) -> Self {
+        let kind = if error.is_limit { Kind::Limit } else { Kind::Syntax };
+        let hints = error.hint.into_iter().collect();
+        Problem { column: error.column, hints, ..Problem::new(kind, error.message).at(error.pos) }.into()
+    }
+}
