@@ -1,0 +1,42 @@
+//! One input of a program.
+
+use std::io;
+
+type Reader = Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>;
+
+pub(crate) enum Content {
+    Ready(Vec<u8>),
+    Lazy(Reader),
+}
+
+/// A template, module or data file.
+pub struct File {
+    pub(crate) path: String,
+    pub(crate) content: Content,
+    pub(crate) named: bool,
+}
+
+impl File {
+    /// The largest file that a program takes.
+    pub const MAX_SIZE: usize = 1 << 30;
+
+    /// A file at `path`, which is relative to the project's root and has `/` between its parts.
+    pub fn new(path: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        Self { path: path.into(), content: Content::Ready(content.into()), named: false }
+    }
+
+    /// A file that is read once, when it is first needed, or never.
+    pub fn lazy(path: impl Into<String>, read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { path: path.into(), content: Content::Lazy(Box::new(read)), named: false }
+    }
+
+    /// Marks a file that the user asked for by name, and so would want to be warned about if nothing uses it.
+    pub fn named(self) -> Self {
+        Self { named: true, ..self }
+    }
+
+    /// The path that it was given.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+}

@@ -1,0 +1,21 @@
+//! Everything that callers see.
+
+mod diagnostic;
+mod file;
+mod outcome;
+mod program;
+mod request;
+mod values;
+
+pub use diagnostic::{Detail, Diagnostic, Diagnostics, Kind, Location, Severity, Step};
+pub use file::File;
+pub use outcome::{Outcome, Output, OutputFile};
+pub use program::{Options, Program, format};
+pub use request::{Cancel, Format, Limits, Request, SchemaFormat, Task};
+pub use values::{Key, Values, split_library};
+
+/// The version of this implementation.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The version of Carvel's ytt that this one is tested against, and that `version.require_at_least` sees.
+pub const REFERENCE_VERSION: &str = "0.52.0";

@@ -1,0 +1,102 @@
+//! What a render gives back.
+
+use std::ops::Range;
+
+use super::Diagnostics;
+
+/// The result of a render, whether or not it succeeded.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// `None` if the render failed.
+    pub output: Option<Output>,
+    /// Warnings and deferred work, and the errors of a render that failed.
+    pub diagnostics: Diagnostics,
+    /// What templates passed to `print`, a line for each call.
+    pub printed: Vec<u8>,
+}
+
+impl Outcome {
+    /// The output, or why there is none.
+    pub fn into_result(self) -> Result<Output, Diagnostics> {
+        self.output.ok_or(self.diagnostics)
+    }
+}
+
+/// The rendered documents and files.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub(crate) stream: Vec<u8>,
+    pub(crate) documents: Vec<Range<usize>>,
+    pub(crate) files: Vec<Part>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub path: std::sync::Arc<str>,
+    pub source: usize,
+    pub content: PartContent,
+}
+
+#[derive(Debug)]
+pub(crate) enum PartContent {
+    /// A range of the stream.
+    Documents(Range<usize>),
+    Text(Vec<u8>),
+}
+
+/// One file as `--output-files` writes it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OutputFile<'a> {
+    /// Relative to the output directory. Marks can make it anything, so check it before writing.
+    pub path: &'a str,
+    /// Its bytes.
+    pub content: &'a [u8],
+    /// It is a text file, and so not part of the stream.
+    pub is_text: bool,
+    /// The index of the input that it came from, among the files given to the program.
+    pub source: usize,
+}
+
+impl Output {
+    /// Every document, as the command prints them.
+    pub fn stream(&self) -> &[u8] {
+        &self.stream
+    }
+
+    /// [`Output::stream`], without a copy.
+    pub fn into_stream(self) -> Vec<u8> {
+        self.stream
+    }
+
+    /// How many documents there are.
+    pub fn document_count(&self) -> usize {
+        self.documents.len()
+    }
+
+    /// One document, with no `---`.
+    pub fn document(&self, index: usize) -> Option<&[u8]> {
+        Some(&self.stream[self.documents.get(index)?.clone()])
+    }
+
+    /// How many files there are.
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// One file. Text files come first.
+    pub fn file(&self, index: usize) -> Option<OutputFile<'_>> {
+        let Part { path, source, content } = self.files.get(index)?;
+        let (content, is_text) = match content {
+            PartContent::Documents(range) => (&self.stream[range.clone()], false),
+            PartContent::Text(text) => (&text[..], true),
+        };
+        Some(OutputFile { path, content, is_text, source: *source })
+    }
+
+    /// Every file, in order.
+    pub fn files(&self) -> impl Iterator<Item = OutputFile<'_>> {
+        (0..).map_while(|index| self.file(index))
+    }
+}

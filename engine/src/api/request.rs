@@ -1,0 +1,105 @@
+//! What one render is asked to do. The command, batch mode and the C ABI all describe a render with this.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use super::Values;
+
+/// The inputs of a render. The default one renders YAML with the project's own values.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// What to produce.
+    pub task: Task,
+    /// How to write it.
+    pub format: Format,
+    /// Applied in order, on top of the project's own.
+    pub values: Vec<Values>,
+    /// Do not run the validations on data values.
+    pub skip_validation: bool,
+    /// Fail if there is a warning.
+    pub warnings_as_errors: bool,
+    /// What the render may use.
+    pub limits: Limits,
+    /// Stops the render from another thread.
+    pub cancel: Option<Cancel>,
+}
+
+/// What a render produces.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Task {
+    /// The documents and text files.
+    #[default]
+    Render,
+    /// The final data values.
+    InspectValues,
+    /// The schema of the data values.
+    InspectSchema(SchemaFormat),
+    /// Nothing: runs the whole pipeline for its diagnostics, and takes unknown values.
+    Check,
+}
+
+/// The languages that a schema can be exported in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SchemaFormat {
+    /// OpenAPI 3.0.
+    OpenApi,
+    /// JSON Schema 2020-12.
+    JsonSchema,
+}
+
+/// How documents are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// With `---` between documents.
+    #[default]
+    Yaml,
+    /// With sorted keys, and nothing between documents.
+    Json,
+    /// One document a line, with keys in source order.
+    JsonLines,
+    /// Each node with the line that it came from.
+    Positions,
+}
+
+/// The most that one render may use.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Calls and loop turns, with builtins charged by size.
+    pub max_steps: u64,
+    /// Bytes, output included.
+    pub max_memory: u64,
+    /// Wall time.
+    pub timeout: Option<Duration>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_steps: 1_000_000_000, max_memory: 2 << 30, timeout: None }
+    }
+}
+
+/// A switch that stops every render whose request holds a clone of it.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(pub(crate) Arc<AtomicBool>);
+
+impl Cancel {
+    /// Stops those renders, and any that start later.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`Cancel::cancel`] was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
