@@ -1,0 +1,53 @@
+//! From a path to the files that it stands for.
+
+mod links;
+mod source;
+mod walk;
+
+use std::{ffi::OsStr, fs, path::Path};
+
+pub use links::Links;
+pub use source::{Source, read_limited};
+
+use crate::{Result, cannot_read};
+
+/// Splits `name=path`, the form that gives a file another name. A path that exists is never split.
+pub fn split_name(argument: &OsStr) -> (Option<&str>, &OsStr) {
+    match argument.to_str().and_then(|text| text.split_once('=')) {
+        Some((name, path)) if fs::symlink_metadata(argument).is_err() => {
+            (Some(name).filter(|name| !name.is_empty()), path.as_ref())
+        }
+        _ => (None, argument),
+    }
+}
+
+/// The files that `-f` takes `argument` for: those of [`find`], after [`split_name`]. A directory ignores the name.
+pub fn find_named(argument: &OsStr, links: &Links) -> Result<Vec<Source>> {
+    let (name, path) = split_name(argument);
+    let whole = |errors: ytt_engine::Diagnostics| match name {
+        Some(_) => {
+            let hint = format!("'{}' is not a path that exists, so it was read as NAME=PATH", argument.display());
+            ytt_engine::Diagnostics(errors.0.into_iter().map(|error| error.hint(&hint)).collect())
+        }
+        None => errors,
+    };
+    let mut sources = find(path.as_ref(), links).map_err(whole)?;
+    if let (Some(name), [source]) = (name, &mut sources[..])
+        && source.named
+    {
+        source.name = name.to_owned();
+    }
+    Ok(sources)
+}
+
+/// A file or pipe under its own name, or the files below a directory, sorted by their paths from it.
+pub fn find(path: &Path, links: &Links) -> Result<Vec<Source>> {
+    let kind = fs::symlink_metadata(path).map_err(|error| cannot_read(path, error))?.file_type();
+    match links.classify(path, kind)? {
+        links::Entry::Directory => walk::files_below(path, links),
+        entry => {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            Ok(vec![Source { name, path: path.to_owned(), named: true, is_pipe: entry == links::Entry::Pipe }])
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One file that was found, and the reading of it.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use ytt_engine::File;
+
+use crate::{Result, cannot_read};
+
+/// A file on disk that has not been read yet.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(super) name: String,
+    pub(super) path: PathBuf,
+    pub(super) named: bool,
+    pub(super) is_pipe: bool,
+}
+
+impl Source {
+    /// Its path in the project, with `/` between the parts. Bytes that are not UTF-8 become U+FFFD.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where it is on disk.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether it was asked for by name, rather than found in a directory.
+    pub fn is_named(&self) -> bool {
+        self.named
+    }
+
+    /// Its bytes.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        if self.is_pipe && !self.named {
+            let cause = "it is a pipe, which could keep a reader waiting for ever";
+            return Err(cannot_read(&self.path, cause).hint("name the pipe itself, or move it elsewhere").into());
+        }
+        Ok(read_path(&self.path).map_err(|error| cannot_read(&self.path, error))?)
+    }
+
+    /// Reads it now, so that later changes on disk do not reach a long-lived program.
+    pub fn load(&self) -> Result<File> {
+        Ok(self.mark(File::new(&self.name, self.read()?)))
+    }
+
+    /// Leaves it to be read when a render first needs it.
+    pub fn lazy(&self) -> File {
+        let path = self.path.clone();
+        self.mark(File::lazy(&self.name, move || read_path(&path)))
+    }
+
+    fn mark(&self, file: File) -> File {
+        if self.named { file.named() } else { file }
+    }
+}
+
+fn read_path(path: &Path) -> io::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    read_limited(file, Some(size))
+}
+
+/// Reads a stream to its end, or fails once it, or the `size` that it should have, passes [`File::MAX_SIZE`].
+pub fn read_limited(reader: impl Read, size: Option<u64>) -> io::Result<Vec<u8>> {
+    let (expected, limit) = (size.unwrap_or(0), File::MAX_SIZE as u64);
+    let mut content = Vec::new();
+    if expected <= limit {
+        content.try_reserve_exact(expected as usize)?;
+        if reader.take(limit + 1).read_to_end(&mut content)? <= File::MAX_SIZE {
+            return Ok(content);
+        }
+    }
+    let message = format!("it is larger than the limit of {} MiB for one file", limit >> 20);
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
+}

@@ -1,0 +1,199 @@
+//! Writes files into a directory: first every check, then all of the files or none.
+
+mod inputs;
+mod paths;
+mod platform;
+mod transaction;
+
+use std::{
+    collections::HashSet,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+pub use inputs::Inputs;
+pub use paths::relative_path;
+use transaction::Transaction;
+
+use crate::{Result, cannot_write};
+
+/// A file to write.
+#[derive(Clone, Copy, Debug)]
+pub struct NewFile<'a> {
+    /// Relative to the output directory, with `/` between its parts.
+    pub path: &'a str,
+    /// Its bytes.
+    pub content: &'a [u8],
+    /// The file that it was made from. If that is executable, so is this.
+    pub source: Option<&'a Path>,
+}
+
+/// A directory that need not exist yet, and the inputs that writing to it must leave alone.
+#[derive(Debug)]
+pub struct OutputDirectory<'a> {
+    /// As the user spelt it.
+    path: PathBuf,
+    /// With every link resolved.
+    real: PathBuf,
+    inputs: &'a Inputs,
+    keeps_unchanged: bool,
+}
+
+impl<'a> OutputDirectory<'a> {
+    /// Creates nothing yet.
+    pub fn new(path: &Path, inputs: &'a Inputs) -> Result<Self> {
+        let real = paths::resolve(path).map_err(|error| cannot_write(path, error))?;
+        if real.exists() && !real.is_dir() {
+            return Err(cannot_write(path, "it is not a directory").into());
+        }
+        Ok(Self { path: path.to_owned(), real, inputs, keeps_unchanged: false })
+    }
+
+    /// Leaves a file untouched, its time and mode included, if it already has the right bytes.
+    pub fn keeping_unchanged(self) -> Self {
+        Self { keeps_unchanged: true, ..self }
+    }
+
+    /// The directory at `name` within this one.
+    pub fn subdirectory(&self, name: &str) -> Result<Self> {
+        let relative = relative_path(name)?;
+        let (path, real) = (self.path.join(&relative), self.resolve(&relative)?);
+        if real.exists() && !real.is_dir() {
+            return Err(cannot_write(&path, "it is not a directory").into());
+        }
+        Ok(Self { path, real, ..*self })
+    }
+
+    /// Refuses what [`OutputDirectory::write`] would refuse for files at these paths.
+    pub fn check_files<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Result<()> {
+        self.targets(names).map(drop)
+    }
+
+    /// Refuses subdirectories that overlap or hold an input, so that any files at all may be written in each.
+    pub fn check_subdirectories<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Result<()> {
+        let directories = names.into_iter().map(|name| self.subdirectory(name)).collect::<Result<Vec<_>>>()?;
+        let holders = self.inputs.holders();
+        for Self { path, real, .. } in &directories {
+            if let Some(input) = holders.input_below(real) {
+                return Err(cannot_write(path, format!("it holds the input '{}'", input.display())).into());
+            }
+        }
+        paths::check_distinct(directories.iter().map(|directory| directory.real.as_path()))
+    }
+
+    /// Adds the files, or replaces those at their paths.
+    pub fn write(&self, files: &[NewFile]) -> Result<()> {
+        let targets = self.targets(files.iter().map(|file| file.path))?;
+        self.fill(Transaction::default(), files, targets)
+    }
+
+    /// As [`OutputDirectory::write`], and deletes everything else in the directory.
+    pub fn write_only(&self, files: &[NewFile]) -> Result<()> {
+        self.check_may_empty()?;
+        let targets = files.iter().map(|file| Ok(self.real.join(relative_path(file.path)?)));
+        let targets = targets.collect::<Result<Vec<_>>>()?;
+        paths::check_distinct(targets.iter().map(PathBuf::as_path))?;
+        let mut transaction = Transaction::default();
+        if self.real.exists() {
+            let strays = strays(&self.real, &targets).map_err(|error| cannot_write(&self.path, error))?;
+            transaction.delete(&self.real, strays)?;
+        }
+        self.fill(transaction, files, targets)
+    }
+
+    fn fill(&self, mut transaction: Transaction, files: &[NewFile], targets: Vec<PathBuf>) -> Result<()> {
+        transaction.create_directory(&self.real)?;
+        for (file, target) in files.iter().zip(targets) {
+            if !(self.keeps_unchanged && has_content(&target, file.content)) {
+                transaction.stage(target, file.content, platform::permissions_like(file.source))?;
+            }
+        }
+        transaction.commit()
+    }
+
+    fn targets<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Result<Vec<PathBuf>> {
+        let targets = names.into_iter().map(|name| self.target(name)).collect::<Result<Vec<_>>>()?;
+        paths::check_distinct(targets.iter().map(PathBuf::as_path))?;
+        Ok(targets)
+    }
+
+    /// The real path of an output file.
+    fn target(&self, name: &str) -> Result<PathBuf> {
+        let relative = relative_path(name)?;
+        let target = self.resolve(&relative)?;
+        let Ok(existing) = fs::metadata(&target) else { return Ok(target) };
+        let shown = self.path.join(relative);
+        if let Some(input) = self.inputs.same_file(&target) {
+            let error = cannot_write(&shown, format!("that would overwrite the input '{}'", input.display()));
+            return Err(error.hint("choose an output directory outside the inputs").into());
+        }
+        match existing.file_type() {
+            kind if kind.is_file() => Ok(target),
+            kind if kind.is_dir() => Err(cannot_write(&shown, "a directory is in its place").into()),
+            _ => Err(cannot_write(&shown, "it exists and is not a regular file").into()),
+        }
+    }
+
+    fn resolve(&self, relative: &Path) -> Result<PathBuf> {
+        let refuse = |cause: String| cannot_write(&self.path.join(relative), cause).into();
+        match paths::resolve_from(self.real.clone(), relative) {
+            Ok(real) if real.starts_with(&self.real) => Ok(real),
+            Ok(real) => Err(refuse(format!("a symbolic link leads out of the directory, to '{}'", real.display()))),
+            Err(error) => Err(refuse(error.to_string())),
+        }
+    }
+
+    fn check_may_empty(&self) -> Result<()> {
+        let cause = if self.path.components().as_path().is_symlink() {
+            "it is a symbolic link; name the directory itself".to_owned()
+        } else if Inputs::new([".".into()]).holders().input_below(&self.real).is_some() {
+            "emptying it would delete the working directory".to_owned()
+        } else if let Some(input) = self.inputs.holders().input_below(&self.real) {
+            format!("emptying it would delete the input '{}'", input.display())
+        } else {
+            return Ok(());
+        };
+        Err(cannot_write(&self.path, cause).into())
+    }
+}
+
+/// Gives existing files new content, all or none. Each keeps its permissions, and a link to it stays a link.
+pub fn replace<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result<()> {
+    let mut transaction = Transaction::default();
+    let mut seen = HashSet::new();
+    for (path, content) in files {
+        let existing = fs::metadata(path).map_err(|error| cannot_write(path, error))?;
+        if !existing.is_file() {
+            return Err(cannot_write(path, "it is not a regular file").into());
+        }
+        let target = fs::canonicalize(path).map_err(|error| cannot_write(path, error))?;
+        if seen.insert(target.clone()) {
+            transaction.stage(target, content, Some(existing.permissions()))?;
+        }
+    }
+    transaction.commit()
+}
+
+fn has_content(path: &Path, content: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|existing| existing.len() == content.len() as u64)
+        && fs::read(path).is_ok_and(|existing| existing == content)
+}
+
+/// Whatever is below `root` and is neither a file that `targets` replaces nor a directory on the way to one.
+fn strays(root: &Path, targets: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+    let files: HashSet<&Path> = targets.iter().map(PathBuf::as_path).collect();
+    let directories: HashSet<&Path> = targets.iter().flat_map(|target| target.ancestors().skip(1)).collect();
+    let (mut strays, mut pending) = (Vec::new(), vec![root.to_owned()]);
+    while let Some(directory) = pending.pop() {
+        for entry in fs::read_dir(directory)? {
+            let entry = entry?;
+            let (path, kind) = (entry.path(), entry.file_type()?);
+            if kind.is_dir() && directories.contains(&*path) {
+                pending.push(path);
+            } else if !(kind.is_file() && files.contains(&*path)) {
+                strays.push(path);
+            }
+        }
+    }
+    Ok(strays)
+}

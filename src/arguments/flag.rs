@@ -1,0 +1,107 @@
+//! What a flag is made of, and how `clap` is told about it.
+
+use std::ffi::{OsStr, OsString};
+
+use clap::{Arg, ArgAction, ValueHint, value_parser};
+
+use super::Settings;
+
+/// The flags that `--help` shows under one heading.
+pub struct Group {
+    pub heading: &'static str,
+    pub flags: &'static [Flag],
+}
+
+pub struct Flag {
+    pub name: &'static str,
+    short: Option<char>,
+    help: &'static str,
+    takes: Takes,
+}
+
+/// On failure, it says what was expected.
+type Setter = fn(&mut Settings, &OsStr) -> Result<(), String>;
+
+enum Takes {
+    /// Nothing, or `=true` or `=false`.
+    Switch(fn(&mut Settings) -> &mut bool),
+    Value(&'static str, Setter),
+    /// Every word up to the next flag.
+    Values(&'static str, Setter),
+    /// A word with no flag before it.
+    Word(Setter),
+}
+
+pub const fn switch(name: &'static str, help: &'static str, field: fn(&mut Settings) -> &mut bool) -> Flag {
+    Flag { name, short: None, help, takes: Takes::Switch(field) }
+}
+
+pub const fn value(name: &'static str, placeholder: &'static str, help: &'static str, set: Setter) -> Flag {
+    Flag { name, short: None, help, takes: Takes::Value(placeholder, set) }
+}
+
+pub const fn values(name: &'static str, placeholder: &'static str, help: &'static str, set: Setter) -> Flag {
+    Flag { name, short: None, help, takes: Takes::Values(placeholder, set) }
+}
+
+pub const fn word(name: &'static str, help: &'static str, set: Setter) -> Flag {
+    Flag { name, short: None, help, takes: Takes::Word(set) }
+}
+
+impl Flag {
+    pub const fn short(self, letter: char) -> Self {
+        Self { short: Some(letter), ..self }
+    }
+
+    /// Whether a data value is typed right after it.
+    pub fn is_secret(&self) -> bool {
+        matches!(self.takes, Takes::Value(form, _) if form.ends_with("=TEXT") || form.ends_with("=YAML"))
+    }
+
+    /// False only if none of `arguments` can be this flag.
+    pub fn may_be_among(&self, arguments: &[OsString]) -> bool {
+        matches!(self.takes, Takes::Word(_))
+            || arguments.iter().any(|argument| match argument.as_encoded_bytes() {
+                [b'-', b'-', long @ ..] => long.split(|byte| *byte == b'=').next() == Some(self.name.as_bytes()),
+                [b'-', letters @ ..] => self.short.is_some_and(|letter| letters.contains(&(letter as u8))),
+                _ => false,
+            })
+    }
+
+    /// For help and completion, where `[=BOOL]` after every switch would be noise.
+    pub fn described(&self) -> Arg {
+        let arg = Arg::new(self.name).help(self.help);
+        let named = |arg: Arg| arg.long(self.name).short(self.short);
+        let repeated = |arg: Arg, placeholder: &'static str| {
+            let is_path = ["PATH", "DIR"].iter().any(|word| placeholder.contains(word));
+            let hint = if is_path { ValueHint::AnyPath } else { ValueHint::Other };
+            arg.value_name(placeholder).value_hint(hint).action(ArgAction::Append).value_parser(value_parser!(OsString))
+        };
+        match self.takes {
+            Takes::Switch(_) => named(arg).action(ArgAction::SetTrue),
+            Takes::Value(placeholder, _) => repeated(named(arg), placeholder).allow_hyphen_values(true),
+            Takes::Values(placeholder, _) => repeated(named(arg), placeholder).num_args(1..),
+            Takes::Word(_) => arg.value_parser(value_parser!(OsString)),
+        }
+    }
+
+    pub fn parsed(&self) -> Arg {
+        match self.takes {
+            Takes::Switch(_) => {
+                let arg = self.described().action(ArgAction::Append).value_parser(value_parser!(OsString));
+                arg.num_args(0..=1).require_equals(true).default_missing_value("true")
+            }
+            _ => self.described(),
+        }
+    }
+
+    /// The error never holds the value, which may be a secret.
+    pub fn apply(&self, settings: &mut Settings, value: &OsStr) -> Result<(), String> {
+        let result = match self.takes {
+            Takes::Switch(field) => super::syntax::boolean(value).map(|on| *field(settings) = on),
+            Takes::Value(_, set) | Takes::Values(_, set) | Takes::Word(set) => set(settings, value),
+        };
+        let dashes = if matches!(self.takes, Takes::Word(_)) { "" } else { "--" };
+        result.map_err(|expected| format!("Expected {dashes}{} to be {expected}", self.name))
+    }
+}

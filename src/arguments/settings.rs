@@ -1,0 +1,53 @@
+//! What the flags ask for.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use ytt_engine::{Options, Request};
+use ytt_files::Links;
+
+/// One field, or one field of a field, for each flag.
+#[derive(Default)]
+pub struct Settings {
+    pub files: Vec<OsString>,
+    pub bulk_in: Option<String>,
+    pub links: Links,
+    pub options: Options,
+
+    pub values: ValueFlags,
+    /// The limits and the switches. Each command adds its task, format and values.
+    pub request: Request,
+
+    pub inspect_files: bool,
+    pub inspect_values: bool,
+    pub inspect_schema: bool,
+
+    pub output_types: Vec<String>,
+    pub output_files: Option<PathBuf>,
+    pub emptied_output_directory: Option<PathBuf>,
+    pub bulk_out: bool,
+
+    pub json_diagnostics: bool,
+    pub debug: bool,
+    pub help: bool,
+    pub version: bool,
+
+    pub check: bool,
+    pub write: bool,
+    pub shell: Option<clap_complete::Shell>,
+    pub no_descriptions: bool,
+    pub topic: Option<String>,
+    /// Set by flags that have no effect.
+    pub ignored: bool,
+}
+
+/// The flags that supply data values, from the weakest to the strongest.
+#[derive(Default)]
+pub struct ValueFlags {
+    pub documents: Vec<OsString>,
+    pub environment_text: Vec<String>,
+    pub environment_yaml: Vec<String>,
+    pub text: Vec<OsString>,
+    pub yaml: Vec<OsString>,
+    pub file: Vec<OsString>,
+    pub unknown: Vec<String>,
+}

@@ -1,0 +1,100 @@
+//! One render: `ytt`, `ytt template` and `ytt check`.
+
+use std::mem::ManuallyDrop;
+
+use ytt_engine::{Diagnostic, Diagnostics, File, Format, Kind, Output, Program, Request, Severity, Task};
+
+use crate::{
+    arguments::Settings,
+    console::{self, Result, Stop, input_error},
+    inputs::Reader,
+    outputs::{self, Destination, OutputType},
+};
+
+pub fn run(settings: &Settings) -> Result {
+    let mut reader = Reader::new(settings);
+    let files = reader.files()?;
+    match render(files, &mut reader, settings) {
+        Err(Stop::Failed(errors)) if settings.bulk_out => console::print(&outputs::bulk_errors(&errors)?),
+        result => result,
+    }
+}
+
+pub fn check(settings: &Settings) -> Result {
+    let mut reader = Reader::new(settings);
+    let program = ManuallyDrop::new(Program::new(reader.files()?, &settings.options)?);
+    execute(&program, &reader.request(Task::Check, Format::Yaml)?, settings).map(drop)
+}
+
+fn render(files: Vec<File>, reader: &mut Reader, settings: &Settings) -> Result {
+    let (wanted, destination) = (OutputType::parse(&settings.output_types)?, Destination::new(settings));
+    // The process is about to end, which frees everything at once.
+    let program = ManuallyDrop::new(Program::new(files, &settings.options)?);
+    let inspects = settings.inspect_files || settings.inspect_values || settings.inspect_schema;
+    if settings.inspect_files {
+        return print_inspection(&outputs::path_list(&program.paths(), wanted.format)?, destination, settings);
+    }
+    let request = reader.request(task(settings, wanted)?, destination.format(wanted.format))?;
+    let output = ManuallyDrop::new(execute(&program, &request, settings)?);
+    match destination {
+        _ if inspects => print_inspection(output.stream(), destination, settings),
+        Destination::Stdout => {
+            if let Some(file) = output.files().find(|file| file.is_text) {
+                let message = format!("Non-YAML templates, such as '{}', are not printed", file.path);
+                warn(&message, "to write them, use --output-files or --dangerous-emptied-output-directory", settings)?;
+            }
+            console::print(output.stream())
+        }
+        Destination::Bulk => console::print(&outputs::bulk_files(output.files())?),
+        Destination::Directory { path, emptied } => outputs::write_directory(&output, path, emptied, reader),
+    }
+}
+
+fn task(settings: &Settings, wanted: OutputType) -> Result<Task> {
+    match (settings.inspect_schema, wanted.schema) {
+        (true, Some(format)) => Ok(Task::InspectSchema(format)),
+        (true, None) => {
+            let error = input_error("--data-values-schema-inspect needs a language to write the schema in");
+            Err(error.hint("add --output=openapi-v3 or --output=json-schema").into())
+        }
+        (false, Some(_)) => {
+            let error = input_error("The output types openapi-v3 and json-schema describe a schema");
+            Err(error.hint("add --data-values-schema-inspect").into())
+        }
+        (false, None) if settings.inspect_values => Ok(Task::InspectValues),
+        (false, None) => Ok(Task::Render),
+    }
+}
+
+/// Renders, and reports everything but a failure.
+fn execute(program: &Program, request: &Request, settings: &Settings) -> Result<Output> {
+    let outcome = program.render(request);
+    if settings.debug {
+        console::log(program.disassemble().as_bytes());
+    }
+    console::log(&outcome.printed);
+    if outcome.output.is_some() {
+        console::report(&outcome.diagnostics, settings);
+    }
+    Ok(outcome.into_result()?)
+}
+
+/// An inspection belongs to no file, so only standard output can take it.
+fn print_inspection(text: &[u8], destination: Destination, settings: &Settings) -> Result {
+    match destination {
+        Destination::Stdout => console::print(text),
+        Destination::Bulk => console::print(&outputs::bulk_files(std::iter::empty())?),
+        Destination::Directory { .. } => {
+            warn("An inspection writes no files", "to see it, leave out the output directory", settings)
+        }
+    }
+}
+
+fn warn(message: &str, hint: &str, settings: &Settings) -> Result {
+    let diagnostic = |severity| Diagnostics::from(Diagnostic::new(severity, Kind::Output, message).hint(hint));
+    if settings.request.warnings_as_errors {
+        return Err(diagnostic(Severity::Error).into());
+    }
+    console::report(&diagnostic(Severity::Warning), settings);
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! Gathers what the flags name, from disk, standard input, the environment and the network.
+
+mod bulk;
+mod http;
+mod values;
+
+use std::{
+    ffi::OsStr,
+    io,
+    path::{Path, PathBuf},
+};
+
+use http::Url;
+use ytt_engine::{File, Format, Request, Task};
+use ytt_files::{Inputs, Source};
+
+use crate::{
+    arguments::Settings,
+    console::{Result, input_error},
+};
+
+/// One file, wherever it comes from.
+pub enum Input {
+    Disk(Source),
+    Stdin { name: String, content: Vec<u8> },
+    Web { name: String, url: Url },
+}
+
+/// Finds inputs, and remembers where they are so that output can keep clear of them.
+pub struct Reader<'a> {
+    settings: &'a Settings,
+    stdin_is_taken: bool,
+    /// The program's files, with `None` for one that is not on disk.
+    sources: Vec<Option<PathBuf>>,
+    /// Every other file that was named.
+    others: Vec<PathBuf>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        Self { settings, stdin_is_taken: false, sources: Vec::new(), others: Vec::new() }
+    }
+
+    /// What `-f` names.
+    pub fn inputs(&mut self) -> Result<Vec<Input>> {
+        let mut inputs = Vec::new();
+        for argument in &self.settings.files {
+            inputs.append(&mut self.find(argument)?);
+        }
+        Ok(inputs)
+    }
+
+    /// The files of the program.
+    pub fn files(&mut self) -> Result<Vec<File>> {
+        if let Some(json) = &self.settings.bulk_in {
+            return bulk::files(json);
+        }
+        let inputs = self.inputs()?;
+        self.sources = inputs.iter().map(|input| input.path().map(Path::to_owned)).collect();
+        Ok(inputs.into_iter().map(Input::into_file).collect())
+    }
+
+    /// A request with the data values and limits of the flags.
+    pub fn request(&mut self, task: Task, format: Format) -> Result<Request> {
+        let mut request = self.settings.request.clone();
+        (request.task, request.format, request.values) = (task, format, self.values()?);
+        Ok(request)
+    }
+
+    /// Where the program's file of that index is on disk.
+    pub fn source(&self, index: usize) -> Option<&Path> {
+        self.sources.get(index)?.as_deref()
+    }
+
+    /// Keeps output away from a file.
+    pub fn protect(&mut self, path: &Path) {
+        self.others.push(path.to_owned());
+    }
+
+    /// What output must not overwrite or delete.
+    pub fn protected(&self) -> Inputs {
+        Inputs::new(self.sources.iter().flatten().chain(&self.others).cloned())
+    }
+
+    /// Claims standard input, which only one flag can read.
+    pub fn take_stdin(&mut self) -> Result<io::Stdin> {
+        if std::mem::replace(&mut self.stdin_is_taken, true) {
+            let error = input_error("Standard input has already been read");
+            return Err(error.hint("only one flag can have the argument '-'").into());
+        }
+        // The shell may have opened a file for it.
+        self.protect("/dev/stdin".as_ref());
+        Ok(io::stdin())
+    }
+
+    /// The files for one `[NAME=]PATH`, where the path may also be a URL or `-`.
+    fn find(&mut self, argument: &OsStr) -> Result<Vec<Input>> {
+        let (name, place) =
+            if Url::new(argument).is_some() { (None, argument) } else { ytt_files::split_name(argument) };
+        if place == "-" {
+            let content = ytt_files::read_limited(self.take_stdin()?, None)
+                .map_err(|error| input_error(format!("Cannot read standard input: {error}")))?;
+            Ok(vec![Input::Stdin { name: name.unwrap_or("stdin.yml").to_owned(), content }])
+        } else if let Some(url) = Url::new(place) {
+            Ok(vec![Input::Web { name: name.unwrap_or(url.file_name()).to_owned(), url }])
+        } else {
+            Ok(ytt_files::find_named(argument, &self.settings.links)?.into_iter().map(Input::Disk).collect())
+        }
+    }
+}
+
+impl Input {
+    /// Its path in the project.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Disk(source) => source.name(),
+            Self::Stdin { name, .. } | Self::Web { name, .. } => name,
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Disk(source) => Some(source.path()),
+            _ => None,
+        }
+    }
+
+    /// How messages name it when it is not part of a project.
+    pub fn origin(&self) -> String {
+        self.path().map_or_else(|| self.name().to_owned(), |path| path.display().to_string())
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::Disk(source) => Ok(source.read()?),
+            Self::Stdin { content, .. } => Ok(content.clone()),
+            Self::Web { name, url } => {
+                Ok(url.get().map_err(|error| input_error(format!("Cannot read '{name}': {error}")))?)
+            }
+        }
+    }
+
+    fn into_file(self) -> File {
+        match self {
+            Self::Disk(source) => source.lazy(),
+            Self::Stdin { name, content } => File::new(name, content).named(),
+            Self::Web { name, url } => File::lazy(name, move || url.get()).named(),
+        }
+    }
+}
+
+pub fn is_yaml(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, extension)| ["yml", "yaml"].iter().any(|e| extension.eq_ignore_ascii_case(e)))
+}
