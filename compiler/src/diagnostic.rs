@@ -41,6 +41,8 @@ pub enum Kind {
     Input,
     Syntax,
     Evaluation,
+    /// A template called `fail`, so the message is its own.
+    Assertion,
     Overlay,
     Schema,
     Validation,

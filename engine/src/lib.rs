@@ -3,5 +3,8 @@
 //! This crate never touches the file system, the environment, the network or the terminal.
 
 mod api;
+mod modules;
+mod overlay;
+mod schema;
 
 pub use api::*;

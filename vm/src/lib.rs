@@ -1,1 +1,21 @@
 //! The arena, values and interpreter that run ytt bytecode.
+//!
+//! A [`Vm`] serves one render. All that it makes lives in one arena, and is freed with it. This crate knows nothing of
+//! files, flags, overlays or schemas: the engine plugs those in through [`Loader`], [`Object`] and [`Builtin`].
+
+mod budget;
+mod build;
+mod builtins;
+mod error;
+mod heap;
+mod interpreter;
+mod machine;
+mod ops;
+mod value;
+
+pub use budget::Limits;
+pub use builtins::{Args, Builtin, FromValue, vocabulary};
+pub use error::{Error, Result, deferred, error, too_deep};
+pub use machine::{Instance, Loader, Vm};
+pub use ops::Iter;
+pub use value::{BigInt, Bound, Cells, Closure, Dict, List, Module, Object, Range, Struct, Value};

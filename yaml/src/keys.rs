@@ -12,7 +12,7 @@ impl Node<'_> {
     #[inline]
     pub fn same(self, other: Node<'_>) -> bool {
         match (self, other) {
-            (Node::Str(a), Node::Str(b)) => a.get() == b.get(),
+            (Node::Str(a), Node::Str(b)) => a.same(b),
             _ => self.same_other_than_string(other),
         }
     }

@@ -32,6 +32,15 @@ impl<'a, T> Slice<'a, T> {
     }
 }
 
+impl Bytes<'_> {
+    /// Equality that tells most unequal strings apart, and shared ones alike, without a call.
+    #[inline]
+    pub fn same(self, other: Bytes<'_>) -> bool {
+        let (a, b) = (self.get(), other.get());
+        a.len() == b.len() && (a.as_ptr() == b.as_ptr() || a.last() == b.last() && a == b)
+    }
+}
+
 // SAFETY: this is a shared slice, and takes the same bound as one.
 unsafe impl<T: Sync> Send for Slice<'_, T> {}
 // SAFETY: as for `Send`.

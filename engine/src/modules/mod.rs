@@ -1,0 +1,6 @@
+//! The `@ytt:` modules that need nothing but their arguments.
+
+use ytt_vm::Module;
+
+/// Each is loaded as `@ytt:NAME`, and exports itself as `NAME`.
+pub(crate) static MODULES: &[Module] = &[crate::overlay::MODULE];

@@ -1,0 +1,61 @@
+//! Annotations whose arguments are computed, and the side table that holds those.
+
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Pos};
+
+use crate::{Result, Value, Vm, interpreter::Arguments};
+
+impl<'v> Vm<'v> {
+    /// The value of an annotation's argument.
+    #[inline]
+    pub fn argument(&self, argument: &Argument<'v>) -> Value<'v> {
+        match argument.value {
+            ArgumentValue::Scalar(node) => self.value(node),
+            ArgumentValue::Held(at) => self.held.borrow()[at as usize],
+        }
+    }
+
+    /// Makes a value fit to be an annotation's argument.
+    pub fn hold(&self, value: Value<'v>) -> Result<ArgumentValue<'v>> {
+        if let Some(scalar) = value.as_scalar() {
+            return Ok(ArgumentValue::Scalar(scalar));
+        }
+        self.keep(size_of::<Value>())?;
+        let mut held = self.held.borrow_mut();
+        held.push(value);
+        Ok(ArgumentValue::Held(held.len() as u32 - 1))
+    }
+
+    /// The item with these annotations in place of its own.
+    pub fn with_annotations(&self, item: Item<'v>, annotations: &'v [Annotation<'v>]) -> Item<'v> {
+        self.with_meta(item, Meta { annotations, ..item.meta() })
+    }
+
+    /// The item with this `Meta`, or with none if it says nothing.
+    pub fn with_meta(&self, item: Item<'v>, meta: Meta<'v>) -> Item<'v> {
+        let Meta { tag, key_tag, annotations, syntax, keep_empty } = meta;
+        let is_plain =
+            tag.or(key_tag).is_none() && annotations.is_empty() && syntax == Default::default() && !keep_empty;
+        Item { meta: (!is_plain).then(|| self.alloc(meta)), ..item }
+    }
+
+    pub(crate) fn annotate(
+        &self,
+        name: &'v str,
+        pos: Pos,
+        Arguments { values, keywords }: Arguments<'_, 'v>,
+    ) -> Result<()> {
+        let positional = values.len() - keywords.len();
+        let arguments = self.slice_with(values.len(), |at| Argument {
+            keyword: at.checked_sub(positional).map(|at| keywords[at]),
+            value: ArgumentValue::Held(0),
+        })?;
+        for (argument, value) in arguments.iter_mut().zip(values) {
+            argument.value = self.hold(value.get())?;
+        }
+        let added = Annotation { name, pos, arguments };
+        self.edit_item(|item| {
+            let own = item.annotations();
+            Ok(self.with_annotations(item, self.slice_with(own.len() + 1, |at| *own.get(at).unwrap_or(&added))?))
+        })
+    }
+}

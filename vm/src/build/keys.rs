@@ -1,0 +1,74 @@
+//! Settling a map that may have `<<` or the same key twice.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use ytt_yaml::{Item, KeyIndex, Meta, Node, Pos, Syntax};
+
+use crate::{Error, Result, Vm, error};
+
+/// Items that `template.replace` put into a map.
+pub(super) struct Splice {
+    pub items: Range<usize>,
+    pub pos: Pos,
+    /// They came from a dict or a struct, whose keys replace earlier ones without being asked.
+    pub overrides: bool,
+}
+
+impl<'v> Vm<'v> {
+    /// The items of a finished map. A key that may override an earlier one moves to the later place.
+    /// `splices` count from `offset`.
+    pub(super) fn settle_keys(
+        &self,
+        items: &[Item<'v>],
+        splices: &[Splice],
+        offset: usize,
+        implicit: bool,
+    ) -> Result<&'v [Item<'v>]> {
+        self.charge_holding(items.len(), 2 * size_of_val(items))?;
+        let (mut index, mut overridden) = (KeyIndex::default(), Vec::new());
+        // For the first item with each key, the one that now has it.
+        let mut holder: Vec<usize> = Vec::new();
+        for (at, item) in items.iter().enumerate().filter(|(_, item)| !item.meta().syntax.merges) {
+            let Some(first) = index.find(&items[..at], item.key).filter(|&first| !items[first].meta().syntax.merges)
+            else {
+                continue;
+            };
+            let splice = splices.get(splices.partition_point(|splice| splice.items.end <= at + offset));
+            let splice = splice.filter(|splice| splice.items.contains(&(at + offset)));
+            if !implicit
+                && !splice.is_some_and(|splice| splice.overrides)
+                && item.annotation("yaml/map-key-override").is_none()
+            {
+                return Err(repeated_key(item, &items[first], splice));
+            }
+            if holder.is_empty() {
+                (holder, overridden) = ((0..items.len()).collect(), vec![false; items.len()]);
+            }
+            overridden[std::mem::replace(&mut holder[first], at)] = true;
+        }
+        if overridden.is_empty() && items.iter().all(|item| item.meta().syntax == Syntax::default()) {
+            return self.slice(items);
+        }
+        let kept = items.iter().enumerate().filter(|(at, _)| overridden.get(*at) != Some(&true));
+        let mut kept: Vec<Item<'v>> = kept.map(|(_, item)| *item).collect();
+        if kept.iter().any(|item| item.meta().syntax.merges) {
+            kept = ytt_yaml::read::resolve_merges(&kept)?;
+        }
+        let plain = |item: Item<'v>| self.with_meta(item, Meta { syntax: Syntax::default(), ..item.meta() });
+        Ok(self.slice_with(kept.len(), |at| plain(kept[at]))?)
+    }
+}
+
+#[cold]
+fn repeated_key(item: &Item<'_>, first: &Item<'_>, splice: Option<&Splice>) -> Error {
+    let key = match item.key {
+        Node::Str(name) => format!("the key \"{}\"", name.to_str_lossy()),
+        Node::Int(int) => format!("the key {int}"),
+        other => format!("this {} key", other.type_name()),
+    };
+    let problem = error(format!("{key} is in this map already")).at(splice.map_or(item.pos, |splice| splice.pos));
+    let problem = problem.detail_at("first", "set", "at", first.pos);
+    let problem = if splice.is_some() { problem.detail_at("again", "set", "at", item.pos) } else { problem };
+    problem.hint("to replace the earlier value, put #@yaml/map-key-override above the later key").into()
+}

@@ -1,0 +1,38 @@
+//! Building YAML and text, and crossing between values and nodes.
+
+mod annotations;
+mod convert;
+mod keys;
+mod nodes;
+mod text;
+
+pub(crate) use nodes::Builder;
+
+use crate::Vm;
+
+/// How much was being built, so that a failure can put that back.
+pub(crate) struct Mark {
+    fragments: usize,
+    text: usize,
+}
+
+impl Vm<'_> {
+    #[inline]
+    pub(crate) fn building_mark(&self) -> Mark {
+        Mark { fragments: self.builder.borrow().fragment_count(), text: self.text.borrow().len() }
+    }
+
+    #[cold]
+    pub(crate) fn abandon_building(&self, mark: Mark) {
+        while self.builder.borrow().fragment_count() > mark.fragments {
+            self.discard_nodes();
+        }
+        self.text.borrow_mut().truncate(mark.text);
+    }
+
+    /// The memory in unfinished nodes and texts. A buffer that is being changed has been asked for already.
+    pub(crate) fn bytes_being_built(&self) -> usize {
+        self.builder.try_borrow().map_or(0, |builder| builder.bytes())
+            + self.text.try_borrow().map_or(0, |text| text.len())
+    }
+}

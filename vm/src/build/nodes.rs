@@ -1,0 +1,327 @@
+//! The instructions that build nodes, and `template.replace`.
+//!
+//! The items of every open collection wait in one vector, outermost first. A collection that closes is copied to the
+//! arena, and becomes the value of the item just before its own.
+
+use std::ops::RangeInclusive;
+
+use ytt_compiler::bytecode::Run;
+use ytt_yaml::{Item, Kind, Meta, Node, Slice, Syntax};
+
+use super::keys::Splice;
+use crate::{Error, Instance, Result, Value, Vm, error, fail};
+
+#[derive(Default)]
+pub(crate) struct Builder<'v> {
+    items: Vec<Item<'v>>,
+    open: Vec<Open>,
+    /// One for each running function that has nodes, innermost last.
+    fragments: Vec<Fragment<'v>>,
+    splices: Vec<Splice>,
+    /// What anchors evaluated to within the open fragments.
+    anchors: Vec<(u32, Node<'v>)>,
+}
+
+struct Open {
+    /// The root of a fragment has none until its first item.
+    kind: Option<Kind>,
+    /// The numbers of the nodes under it.
+    numbers: RangeInclusive<u32>,
+    /// Where its items start.
+    start: usize,
+    /// While items come in source order, none can have come twice.
+    next_number: u32,
+    /// The [`Run::parent`] of its first item.
+    written_in: Option<u32>,
+    may_repeat_keys: bool,
+}
+
+struct Fragment<'v> {
+    instance: &'v Instance<'v>,
+    /// Where its root is among the open collections.
+    root: usize,
+    first_anchor: usize,
+    last_item: LastItem,
+}
+
+/// The state of the item that was started last.
+#[derive(Clone, Copy, PartialEq)]
+enum LastItem {
+    /// There is none, or `template.replace` took its place.
+    Gone,
+    AsWritten,
+    Computed,
+}
+
+impl Open {
+    fn new(kind: Option<Kind>, numbers: RangeInclusive<u32>, start: usize) -> Self {
+        Self { kind, numbers, start, next_number: 0, written_in: None, may_repeat_keys: false }
+    }
+}
+
+const BALANCED: &str = "the compiler begins a fragment before it builds nodes";
+
+impl<'v> Builder<'v> {
+    pub(super) fn fragment_count(&self) -> usize {
+        self.fragments.len()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.items[..]) + size_of_val(&self.splices[..])
+    }
+
+    fn fragment(&mut self) -> &mut Fragment<'v> {
+        self.fragments.last_mut().expect(BALANCED)
+    }
+
+    fn innermost(&mut self) -> &mut Open {
+        self.open.last_mut().expect(BALANCED)
+    }
+
+    /// Removes the innermost collection, and returns its finished items.
+    fn finish(&mut self, vm: &Vm<'v>) -> Result<(Option<Kind>, &'v [Item<'v>])> {
+        let Open { kind, start, may_repeat_keys, .. } = *self.innermost();
+        let items = if may_repeat_keys && kind == Some(Kind::Map) {
+            let first_splice = self.splices.partition_point(|splice| splice.items.start < start);
+            let implicit = self.fragment().instance.unit.implicit_map_key_overrides;
+            let settled = vm.settle_keys(&self.items[start..], &self.splices[first_splice..], start, implicit)?;
+            self.splices.truncate(first_splice);
+            settled
+        } else {
+            vm.slice(&self.items[start..])?
+        };
+        self.open.pop();
+        self.items.truncate(start);
+        Ok((kind, items))
+    }
+
+    fn close(&mut self, vm: &Vm<'v>) -> Result<()> {
+        let (kind, items) = self.finish(vm)?;
+        self.assign(vm, if kind == Some(Kind::Map) { Node::map(items) } else { Node::array(items) });
+        Ok(())
+    }
+
+    /// Gives the last item its value, which is also that of its anchor.
+    #[inline]
+    fn assign(&mut self, vm: &Vm<'v>, value: Node<'v>) {
+        let Some(item) = self.items.last_mut() else { return };
+        item.value = value;
+        if let Some(meta) = item.meta
+            && let Some(anchor) = meta.syntax.anchor
+        {
+            *item = vm.with_meta(*item, Meta { syntax: Syntax { anchor: None, ..meta.syntax }, ..*meta });
+            self.fragment().instance.anchors[anchor as usize].set(Some(value));
+            self.anchors.push((anchor, value));
+        }
+    }
+
+    /// Opens a constant down to its last leaf, which is the node that was started last.
+    fn reopen_constant(&mut self) {
+        while let Some(value) = self.items.last().map(|item| item.value)
+            && let Some(items @ [_, ..]) = value.items()
+        {
+            let kind = if matches!(value, Node::Map(_)) { Kind::Map } else { Kind::Array };
+            self.open.push(Open::new(Some(kind), u32::MAX..=u32::MAX, self.items.len()));
+            self.items.extend_from_slice(items);
+        }
+    }
+}
+
+impl<'v> Vm<'v> {
+    pub(crate) fn begin_nodes(&self, instance: &'v Instance<'v>) {
+        let Builder { items, open, fragments, anchors, .. } = &mut *self.builder.borrow_mut();
+        fragments.push(Fragment { instance, root: open.len(), first_anchor: anchors.len(), last_item: LastItem::Gone });
+        open.push(Open::new(None, 0..=u32::MAX, items.len()));
+    }
+
+    pub(crate) fn end_nodes(&self) -> Result<Value<'v>> {
+        let builder = &mut *self.builder.borrow_mut();
+        let Fragment { root, first_anchor, .. } = *builder.fragment();
+        while builder.open.len() > root + 1 {
+            builder.close(self)?;
+        }
+        let (kind, items) = builder.finish(self)?;
+        builder.anchors.truncate(first_anchor);
+        builder.fragments.pop();
+        Ok(Value::Fragment(kind, Slice::new(items)))
+    }
+
+    pub(crate) fn discard_nodes(&self) {
+        let Builder { items, open, fragments, splices, anchors } = &mut *self.builder.borrow_mut();
+        let fragment = fragments.pop().expect(BALANCED);
+        items.truncate(open[fragment.root].start);
+        open.truncate(fragment.root);
+        splices.truncate(splices.partition_point(|splice| splice.items.start < items.len()));
+        anchors.truncate(fragment.first_anchor);
+    }
+
+    pub(crate) fn add_items(&self, run: &Run<'v>) -> Result<()> {
+        self.reserve(size_of_val(run.items))?;
+        let builder = &mut *self.builder.borrow_mut();
+        while !builder.innermost().numbers.contains(&run.first) {
+            builder.close(self)?;
+        }
+        let parent = builder.innermost();
+        let kind = *parent.kind.get_or_insert(run.kind);
+        if kind != run.kind {
+            return Err(misplaced(run, kind));
+        }
+        // Keys can clash if an item comes twice, or if items that were written in two maps land in one.
+        let is_stray = *parent.written_in.get_or_insert(run.first) != run.first;
+        parent.may_repeat_keys |= run.irregular || run.first < parent.next_number || is_stray;
+        parent.next_number = run.last + 1;
+        builder.items.extend_from_slice(run.items);
+        builder.fragment().last_item = LastItem::AsWritten;
+        Ok(())
+    }
+
+    pub(crate) fn open(&self, kind: Kind, numbers: RangeInclusive<u32>) {
+        let builder = &mut *self.builder.borrow_mut();
+        builder.open.push(Open::new(Some(kind), numbers, builder.items.len()));
+        builder.fragment().last_item = LastItem::Gone;
+    }
+
+    pub(super) fn edit_item(&self, edit: impl FnOnce(Item<'v>) -> Result<Item<'v>>) -> Result<()> {
+        let builder = &mut *self.builder.borrow_mut();
+        if builder.fragment().last_item == LastItem::Gone {
+            fail!(
+                "this node was replaced, so it cannot also have a value: template.replace(…) must be the whole expression"
+            );
+        }
+        if let Some(item) = builder.items.last_mut() {
+            *item = edit(*item)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_value(&self, value: Value<'v>) -> Result<()> {
+        let (last_item, kind) = {
+            let builder = &mut *self.builder.borrow_mut();
+            (builder.fragment().last_item, builder.innermost().kind)
+        };
+        if last_item == LastItem::Gone && matches!(value, Value::None) {
+            return Ok(());
+        }
+        let mut node = Node::Null;
+        self.edit_item(|item| {
+            let item = if kind == Some(Kind::Documents) {
+                self.document_with(item, value)?
+            } else {
+                Item { value: self.node(value, item.pos)?, ..item }
+            };
+            node = item.value;
+            Ok(item)
+        })?;
+        let builder = &mut *self.builder.borrow_mut();
+        builder.assign(self, node);
+        builder.fragment().last_item = LastItem::Computed;
+        Ok(())
+    }
+
+    pub(crate) fn set_key(&self, key: Value<'v>) -> Result<()> {
+        self.edit_item(|item| Ok(Item { key: self.node(key, item.pos)?, ..item }))?;
+        self.builder.borrow_mut().innermost().may_repeat_keys = true;
+        Ok(())
+    }
+
+    pub(crate) fn set_alias(&self, anchor: u32) -> Result<()> {
+        let builder = &mut *self.builder.borrow_mut();
+        let Fragment { instance, first_anchor, .. } = *builder.fragment();
+        // A recursive call may have evaluated the anchor since, but an alias means that of its own call.
+        let own = builder.anchors[first_anchor..].iter().rfind(|(number, _)| *number == anchor).map(|(_, node)| *node);
+        let Some(node) = own.or(instance.anchors[anchor as usize].get()) else {
+            let problem = error("this alias has no value, because the node with its anchor was never evaluated");
+            return Err(problem
+                .hint("the anchor is in a branch, loop or function that has not run; move it out")
+                .into());
+        };
+        builder.assign(self, node);
+        builder.fragment().last_item = LastItem::Computed;
+        Ok(())
+    }
+
+    /// Puts the items of `value` in place of the node that was started last.
+    pub fn replace_last_item(&self, value: Value<'v>) -> Result<()> {
+        let builder = &mut *self.builder.borrow_mut();
+        match builder.fragments.last().map(|fragment| fragment.last_item) {
+            None | Some(LastItem::Gone) => {
+                let problem = error("there is no document, map item or array item here to replace");
+                return Err(problem.hint("use it as a node's value, as in `_: #@ template.replace(…)`").into());
+            }
+            Some(LastItem::AsWritten) => builder.reopen_constant(),
+            Some(LastItem::Computed) => {}
+        }
+        let (Some(kind), Some(&Item { pos, .. })) = (builder.innermost().kind, builder.items.last()) else {
+            return Ok(());
+        };
+        let items = match (kind, value) {
+            (_, Value::Fragment(Some(given), items)) if given == kind => items.get(),
+            (Kind::Map, Value::Dict(_) | Value::Struct(_))
+            | (Kind::Array, Value::List(_) | Value::Tuple(_) | Value::Set(_)) => {
+                self.node(value, pos)?.items().unwrap_or_default()
+            }
+            (Kind::Documents, Value::List(_) | Value::Tuple(_) | Value::Set(_)) => {
+                let documents =
+                    self.iterate(value)?.map(|value| self.document_with(Item::element(Node::Null, pos), value));
+                self.slice(&documents.collect::<Result<Vec<_>>>()?)?
+            }
+            _ => return Err(unfit_replacement(kind, value)),
+        };
+        self.charge_holding(items.len(), builder.bytes() + size_of_val(items))?;
+        builder.items.pop();
+        let start = builder.items.len();
+        builder.items.extend_from_slice(items);
+        if kind == Kind::Map && !items.is_empty() {
+            builder.innermost().may_repeat_keys = true;
+            let overrides = !matches!(value, Value::Fragment(..));
+            builder.splices.push(Splice { items: start..start + items.len(), pos, overrides });
+        }
+        builder.fragment().last_item = LastItem::Gone;
+        Ok(())
+    }
+}
+
+fn item_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Map => "a map item",
+        Kind::Array => "an array item",
+        Kind::Documents => "a document",
+    }
+}
+
+fn collection_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Map => "a map",
+        Kind::Array => "an array",
+        Kind::Documents => "a set of documents",
+    }
+}
+
+#[cold]
+fn misplaced(run: &Run<'_>, parent: Kind) -> Error {
+    let hint = match (run.kind, parent) {
+        (_, Kind::Documents) => {
+            "the --- above it was skipped, or is inside a block that has ended; put --- before this line"
+        }
+        (Kind::Documents, _) => {
+            "a function returns one map, one array or documents; start its body with --- to return documents"
+        }
+        _ => "its parent was skipped or is outside the function; move the `end`, or the block's start, to take in both",
+    };
+    let message = format!("this is {}, but it would land in {}", item_name(run.kind), collection_name(parent));
+    error(message).at(run.items[0].pos).hint(hint).into()
+}
+
+#[cold]
+fn unfit_replacement(kind: Kind, value: Value<'_>) -> Error {
+    let given = match value {
+        Value::Fragment(Some(given), _) => collection_name(given),
+        Value::Fragment(None, _) => "a function's result with no nodes in it",
+        _ => value.type_name(),
+    };
+    value.wrong_type(format!(
+        "{} can only be replaced by {}, but this is {given}",
+        item_name(kind),
+        collection_name(kind)
+    ))
+}

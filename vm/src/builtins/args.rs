@@ -1,0 +1,184 @@
+//! What a builtin is, and the one unpacker that words every argument error.
+
+use std::cell::Cell;
+
+use crate::{Error, Result, Value, Vm, error, fail};
+
+type Function = for<'a, 'v> fn(&Vm<'v>, Args<'a, 'v>) -> Result<Value<'v>>;
+
+/// A function written in Rust. The VM starts the message of each of its errors with its name.
+pub struct Builtin {
+    /// As in `len`, `upper` or `yaml.decode`.
+    pub name: &'static str,
+    /// The part of the name after the last dot.
+    pub member: &'static str,
+    pub(crate) function: Function,
+    pub(crate) takes_unknowns: bool,
+}
+
+impl Builtin {
+    pub const fn new(name: &'static str, function: Function) -> Self {
+        let mut start = name.len();
+        while start > 0 && name.as_bytes()[start - 1] != b'.' {
+            start -= 1;
+        }
+        Self { name, member: name.split_at(start).1, function, takes_unknowns: false }
+    }
+
+    /// A method that [`crate::Object::call`] runs.
+    pub const fn of_object(name: &'static str) -> Self {
+        Self::new(name, |vm, args| match args.receiver {
+            Value::Object(object) => object.call(vm, args),
+            other => fail!("{} has no such method", other.type_name()),
+        })
+    }
+
+    /// Lets unknown arguments through, for a builtin that only moves them. Any other call with one is deferred.
+    pub const fn taking_unknowns(self) -> Self {
+        Self { takes_unknowns: true, ..self }
+    }
+
+    pub(crate) fn is_qualified(&self) -> bool {
+        self.name.len() != self.member.len()
+    }
+}
+
+/// The arguments of a call to a builtin.
+#[derive(Clone, Copy)]
+pub struct Args<'a, 'v> {
+    pub builtin: &'static Builtin,
+    /// What a method was called on, or what a native closure was bound to. Otherwise `None`.
+    pub receiver: Value<'v>,
+    /// The positional arguments, then one for each keyword.
+    pub(crate) values: &'a [Cell<Value<'v>>],
+    pub(crate) keywords: &'a [&'v str],
+}
+
+impl<'a, 'v> Args<'a, 'v> {
+    #[inline]
+    pub fn positional(&self) -> &'a [Cell<Value<'v>>] {
+        &self.values[..self.values.len() - self.keywords.len()]
+    }
+
+    #[inline]
+    pub fn named(&self) -> impl ExactSizeIterator<Item = (&'v str, Value<'v>)> + use<'a, 'v> {
+        self.keywords.iter().copied().zip(self.values[self.positional().len()..].iter().map(Cell::get))
+    }
+
+    /// Exactly `N` positional arguments, and no others.
+    #[inline]
+    pub fn exactly<const N: usize>(&self) -> Result<[Value<'v>; N]> {
+        Ok(self.between::<N, 0>()?.0)
+    }
+
+    /// `N` positional arguments, then up to `M` more, and no keywords.
+    #[inline]
+    pub fn between<const N: usize, const M: usize>(&self) -> Result<([Value<'v>; N], [Option<Value<'v>>; M])> {
+        if !self.keywords.is_empty() {
+            fail!("unexpected keyword arguments");
+        }
+        if !(N..=N + M).contains(&self.values.len()) {
+            return Err(wrong_count(self.values.len(), N, N + M));
+        }
+        let optional = std::array::from_fn(|at| self.values.get(N + at).map(Cell::get));
+        Ok((std::array::from_fn(|at| self.values[at].get()), optional))
+    }
+
+    /// Parameters that can each be given by position or by name: the `required`, then the `optional`.
+    pub fn unpack<const N: usize, const M: usize>(
+        &self,
+        required: [&str; N],
+        optional: [&str; M],
+    ) -> Result<([Value<'v>; N], [Option<Value<'v>>; M])> {
+        let positional = self.positional();
+        if positional.len() > N + M {
+            return Err(wrong_count(positional.len(), 0, N + M));
+        }
+        let mut first: [_; N] = std::array::from_fn(|at| positional.get(at).map(Cell::get));
+        let mut rest: [_; M] = std::array::from_fn(|at| positional.get(N + at).map(Cell::get));
+        for (keyword, value) in self.named() {
+            let mut parameters = required.iter().zip(&mut first).chain(optional.iter().zip(&mut rest));
+            let Some((_, slot)) = parameters.find(|(name, _)| **name == keyword) else {
+                return Err(unexpected_keyword(keyword, &[&required[..], &optional].concat()));
+            };
+            if slot.replace(value).is_some() {
+                fail!("got multiple values for keyword argument \"{keyword}\"");
+            }
+        }
+        if let Some(missing) = first.iter().position(Option::is_none) {
+            fail!("missing argument for {}", required[missing]);
+        }
+        Ok((first.map(|value| value.unwrap_or(Value::None)), rest))
+    }
+
+    /// Exactly `N` positional arguments, and any of these keywords.
+    pub fn with_options<const N: usize, const M: usize>(
+        &self,
+        options: [&str; M],
+    ) -> Result<([Value<'v>; N], [Option<Value<'v>>; M])> {
+        let (positional, named) = self.values.split_at(self.positional().len());
+        let required = Self { values: positional, keywords: &[], ..*self }.exactly()?;
+        Ok((required, Self { values: named, ..*self }.unpack([], options)?.1))
+    }
+}
+
+#[cold]
+fn wrong_count(given: usize, least: usize, most: usize) -> Error {
+    let want = match () {
+        () if least == most => least.to_string(),
+        () if given < least => format!("at least {least}"),
+        () => format!("at most {most}"),
+    };
+    error(format!("got {given} arguments, want {want}")).into()
+}
+
+#[cold]
+fn unexpected_keyword(keyword: &str, known: &[&str]) -> Error {
+    error(format!("unexpected keyword argument \"{keyword}\"")).suggest(keyword, known).into()
+}
+
+/// A Rust type that an argument can be asked to be.
+pub trait FromValue<'v>: Sized {
+    /// The type, as an error names it.
+    const NAME: &'static str;
+
+    fn from_value(value: Value<'v>) -> Option<Self>;
+}
+
+impl<'v> Value<'v> {
+    /// The argument as a `T`. `parameter`, a name or a position from 1, words the error.
+    #[inline]
+    pub fn to<T: FromValue<'v>>(self, parameter: impl std::fmt::Display) -> Result<T> {
+        T::from_value(self).ok_or_else(|| self.unfit(&parameter, T::NAME))
+    }
+
+    #[cold]
+    fn unfit(self, parameter: &dyn std::fmt::Display, want: &str) -> Error {
+        self.wrong_type(match self.type_name() {
+            "int" if want == "int" => format!("for parameter {parameter}: out of range"),
+            "string" if want == "string" => format!("for parameter {parameter}: not valid UTF-8"),
+            got => format!("for parameter {parameter}: got {got}, want {want}"),
+        })
+    }
+}
+
+macro_rules! from_value {
+    ($($type:ty, $name:literal: $pattern:pat => $result:expr;)*) => {$(
+        impl<'v> FromValue<'v> for $type {
+            const NAME: &'static str = $name;
+
+            #[inline]
+            fn from_value(value: Value<'v>) -> Option<Self> {
+                if let $pattern = value { $result } else { None }
+            }
+        }
+    )*};
+}
+
+from_value! {
+    bool, "bool": Value::Bool(bool) => Some(bool);
+    i32, "int": Value::Int(int) => int.try_into().ok();
+    i64, "int": Value::Int(int) => Some(int);
+    &'v [u8], "string": Value::Str(bytes) => Some(bytes.get());
+    &'v str, "string": Value::Str(bytes) => str::from_utf8(bytes.get()).ok();
+}

@@ -1,0 +1,102 @@
+//! Allocating in the arena, which never frees and never drops. What has a size that input decides is checked first.
+
+mod rope;
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_yaml::Slice;
+
+pub(crate) use rope::Ropes;
+
+use crate::{Cells, Error, List, Object, Result, Value, Vm};
+
+#[cold]
+fn out_of_memory<E>(_: E) -> Error {
+    Problem::new(Kind::Limit, "the system has no more memory for this render").into()
+}
+
+impl<'v> Vm<'v> {
+    /// For what takes an arena of its own, such as the YAML reader. Call [`Vm::reserve`] first.
+    pub fn arena(&self) -> &'v Bump {
+        self.arena
+    }
+
+    #[inline]
+    pub fn alloc<T>(&self, value: T) -> &'v T {
+        const { assert!(!std::mem::needs_drop::<T>(), "the arena never drops") };
+        self.arena.alloc(value)
+    }
+
+    #[inline]
+    pub fn slice<T: Copy>(&self, items: &[T]) -> Result<&'v [T]> {
+        self.reserve(size_of_val(items))?;
+        Ok(self.arena.try_alloc_slice_copy(items).map_err(out_of_memory)?)
+    }
+
+    /// A slice of `len` elements, each made from its index.
+    #[inline]
+    pub fn slice_with<T>(&self, len: usize, make: impl FnMut(usize) -> T) -> Result<&'v mut [T]> {
+        const { assert!(!std::mem::needs_drop::<T>(), "the arena never drops") };
+        self.reserve(len.saturating_mul(size_of::<T>()))?;
+        self.arena.try_alloc_slice_fill_with(len, make).map_err(out_of_memory)
+    }
+
+    #[inline]
+    pub fn cells_of(&self, len: usize, fill: Value<'v>) -> Result<Cells<'v>> {
+        Ok(self.slice_with(len, |_| Cell::new(fill))?)
+    }
+
+    #[inline]
+    pub fn cells(&self, values: &[Value<'v>]) -> Result<Cells<'v>> {
+        Ok(self.slice_with(values.len(), |at| Cell::new(values[at]))?)
+    }
+
+    #[inline]
+    pub fn copy_cells(&self, cells: &[Cell<Value<'v>>]) -> Result<Cells<'v>> {
+        Ok(self.slice_with(cells.len(), |at| cells[at].clone())?)
+    }
+
+    pub fn str(&self, text: &str) -> Result<&'v str> {
+        self.reserve(text.len())?;
+        Ok(self.arena.try_alloc_str(text).map_err(out_of_memory)?)
+    }
+
+    /// A string with a copy of `bytes`. To share bytes that are in the arena already, use [`Value::bytes`].
+    #[inline]
+    pub fn string(&self, bytes: impl AsRef<[u8]>) -> Result<Value<'v>> {
+        Ok(Value::bytes(self.slice(bytes.as_ref())?))
+    }
+
+    /// The string that `write` puts into a reused buffer. A writer that can make much from little must ask as it goes,
+    /// with [`Vm::charge_holding`].
+    #[inline]
+    pub fn string_with(&self, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Value<'v>> {
+        let mut buffer = self.scratch.take();
+        buffer.clear();
+        let string = write(&mut buffer).and_then(|()| self.string(&buffer));
+        self.scratch.set(buffer);
+        string
+    }
+
+    #[inline]
+    pub fn list(&self, values: &[Value<'v>]) -> Result<Value<'v>> {
+        Ok(self.list_from(self.cells(values)?))
+    }
+
+    /// A list that takes over `cells`.
+    #[inline]
+    pub fn list_from(&self, cells: Cells<'v>) -> Value<'v> {
+        Value::List(self.alloc(List::new(cells)))
+    }
+
+    #[inline]
+    pub fn tuple(&self, values: &[Value<'v>]) -> Result<Value<'v>> {
+        Ok(Value::Tuple(Slice::new(self.cells(values)?)))
+    }
+
+    pub fn object(&self, object: impl Object<'v> + 'v) -> Value<'v> {
+        Value::Object(self.alloc(self.alloc(object) as &dyn Object<'v>))
+    }
+}

@@ -1,0 +1,233 @@
+//! Calling: spreading `*args`, binding parameters, and running builtins.
+
+use std::cell::Cell;
+
+use bstr::ByteSlice;
+use ytt_compiler::{
+    bytecode::{CallShape, Function},
+    diagnostic::{Kind, Step},
+};
+use ytt_yaml::Slice;
+
+use super::{Interpreter, frame::Frame};
+use crate::{Args, Builtin, Cells, Closure, Error, Result, Value, Vm, error, fail};
+
+/// The positional arguments of a call, then one for each keyword.
+#[derive(Clone, Copy)]
+pub(crate) struct Arguments<'a, 'v> {
+    pub values: &'a [Cell<Value<'v>>],
+    pub keywords: &'a [&'v str],
+}
+
+impl<'v> Vm<'v> {
+    /// Calls any callable value with positional arguments.
+    #[inline]
+    pub fn call<const N: usize>(&self, callee: Value<'v>, values: &[Value<'v>; N]) -> Result<Value<'v>> {
+        self.call_with(callee, &values.map(Cell::new), &[])
+    }
+
+    /// Calls any callable value. The last of `values` go with `keywords`.
+    pub fn call_with(&self, callee: Value<'v>, values: &[Cell<Value<'v>>], keywords: &[&'v str]) -> Result<Value<'v>> {
+        let arguments = Arguments { values, keywords };
+        self.nested(|| match callee {
+            Value::Function(closure) => Interpreter::run(self, closure, arguments),
+            _ => self.call_native(callee, arguments),
+        })
+    }
+
+    pub(super) fn call_native(&self, callee: Value<'v>, arguments: Arguments<'_, 'v>) -> Result<Value<'v>> {
+        match callee {
+            Value::Builtin(builtin) => self.invoke(builtin, Value::None, arguments),
+            Value::Bound(bound) => self.invoke(bound.builtin, bound.receiver, arguments),
+            _ => Err(callee.wrong_type(format!("invalid call of non-function ({})", callee.type_name()))),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn invoke(
+        &self,
+        builtin: &'static Builtin,
+        receiver: Value<'v>,
+        arguments: Arguments<'_, 'v>,
+    ) -> Result<Value<'v>> {
+        let Arguments { values, keywords } = arguments;
+        self.charge(1)?;
+        if self.has_unknowns.get() && !builtin.takes_unknowns {
+            all_known(values)?;
+        }
+        (builtin.function)(self, Args { builtin, receiver, values, keywords })
+            .map_err(|error| name_builtin(error, builtin))
+    }
+
+    /// The arguments that a call instruction has laid out.
+    #[inline(always)]
+    pub(super) fn arguments(&self, frame: &Frame<'v>, first: u16, count: u8, shape: u32) -> Result<Arguments<'v, 'v>> {
+        if shape == 0 {
+            return Ok(Arguments { values: frame.run(first, count.into()), keywords: &[] });
+        }
+        let shape = &frame.unit().shapes[shape as usize];
+        let spread = usize::from(shape.has_args) + usize::from(shape.has_kwargs);
+        let values = frame.run(first, usize::from(count) + shape.keywords.len() + spread);
+        if spread == 0 {
+            Ok(Arguments { values, keywords: shape.keywords })
+        } else {
+            self.spread(values, count.into(), shape)
+        }
+    }
+
+    #[inline(never)]
+    fn spread(&self, given: Cells<'v>, count: usize, shape: &CallShape<'v>) -> Result<Arguments<'v, 'v>> {
+        let (positional, rest) = given.split_at(count);
+        let (named, rest) = rest.split_at(shape.keywords.len());
+        let mut values: Vec<Value<'v>> = positional.iter().map(Cell::get).collect();
+        let mut keywords = shape.keywords.to_vec();
+        if shape.has_args {
+            let args = rest[0].get();
+            if !args.is_iterable() {
+                return Err(args.wrong_type(format!("argument after * must be iterable, not {}", args.type_name())));
+            }
+            values.extend(self.collect(args)?.iter().map(Cell::get));
+        }
+        values.extend(named.iter().map(Cell::get));
+        if shape.has_kwargs {
+            let kwargs = rest[rest.len() - 1].get();
+            let Some(entries) = self.entries(kwargs)? else {
+                fail!("argument after ** must be a mapping, not {}", kwargs.type_name());
+            };
+            for (key, value) in entries {
+                let Value::Str(key) = key else { fail!("keywords must be strings, not {}", key.type_name()) };
+                let Ok(key) = key.get().to_str() else { fail!("keywords must be valid UTF-8") };
+                keywords.push(key);
+                values.push(value);
+            }
+        }
+        Ok(Arguments { values: self.cells(&values)?, keywords: self.slice(&keywords)? })
+    }
+
+    /// A frame for `closure`, with its parameters set.
+    #[inline(always)]
+    pub(super) fn enter(&self, closure: &'v Closure<'v>, arguments: Arguments<'_, 'v>) -> Result<Frame<'v>> {
+        self.charge(1)?;
+        let function = closure.function;
+        let registers = self.push_window(function.register_count.into())?;
+        let given = arguments.values.len() - arguments.keywords.len();
+        if given > function.positional_count.into() || function.has_args || function.has_kwargs {
+            self.bind_variadic(closure, registers, arguments)?;
+        } else {
+            registers.iter().zip(&arguments.values[..given]).for_each(|(to, from)| to.set(from.get()));
+            if given != function.parameters.len() || !arguments.keywords.is_empty() {
+                self.bind_rest(closure, registers, given, arguments, None)?;
+            }
+        }
+        Ok(Frame::new(closure, registers))
+    }
+
+    #[inline(never)]
+    fn bind_variadic(&self, closure: &Closure<'v>, registers: Cells<'v>, arguments: Arguments<'_, 'v>) -> Result<()> {
+        let function = closure.function;
+        let positional = &arguments.values[..arguments.values.len() - arguments.keywords.len()];
+        let (declared, surplus) = positional.split_at(positional.len().min(function.positional_count.into()));
+        registers.iter().zip(declared).for_each(|(to, from)| to.set(from.get()));
+        let mut next = function.parameters.len();
+        if function.has_args {
+            registers[next].set(Value::Tuple(Slice::new(self.copy_cells(surplus)?)));
+            next += 1;
+        } else if !surplus.is_empty() {
+            return Err(too_many(function, positional.len(), arguments));
+        }
+        let kwargs = function.has_kwargs.then(|| self.dict(0)).transpose()?;
+        kwargs.inspect(|kwargs| registers[next].set(Value::Dict(kwargs)));
+        self.bind_rest(closure, registers, declared.len(), arguments, kwargs)
+    }
+
+    /// Sets the parameters from `bound` on, from keywords and then from defaults.
+    #[inline]
+    fn bind_rest(
+        &self,
+        closure: &Closure<'v>,
+        registers: Cells<'v>,
+        bound: usize,
+        arguments: Arguments<'_, 'v>,
+        kwargs: Option<&'v crate::Dict<'v>>,
+    ) -> Result<()> {
+        let Function { name, parameters, .. } = closure.function;
+        let registers = &registers[..parameters.len()];
+        registers[bound..].iter().for_each(|register| register.set(Value::Unbound));
+        let named = &arguments.values[arguments.values.len() - arguments.keywords.len()..];
+        for (&keyword, value) in arguments.keywords.iter().zip(named) {
+            let same_text = || parameters.iter().position(|parameter| parameter.name == keyword);
+            let at = parameters.iter().position(|parameter| std::ptr::eq(parameter.name, keyword)).or_else(same_text);
+            let is_first = match (at, kwargs) {
+                (Some(at), _) => matches!(registers[at].replace(value.get()), Value::Unbound),
+                (None, Some(kwargs)) => kwargs.insert(self, Value::str(keyword), value.get())?,
+                (None, None) => return Err(unexpected_keyword(closure.function, keyword, arguments)),
+            };
+            if !is_first {
+                fail!("function {name} got multiple values for parameter \"{keyword}\"");
+            }
+        }
+        let mut complete = true;
+        for (parameter, register) in parameters.iter().zip(registers).skip(bound) {
+            match (register.get(), parameter.default) {
+                (Value::Unbound, Some(default)) => register.set(closure.defaults[usize::from(default)].get()),
+                (Value::Unbound, None) => complete = false,
+                _ => {}
+            }
+        }
+        if complete { Ok(()) } else { Err(missing(closure.function, registers)) }
+    }
+}
+
+#[cold]
+fn all_known(values: &[Cell<Value<'_>>]) -> Result<()> {
+    values.iter().try_for_each(|value| value.get().known().map(drop))
+}
+
+/// A builtin's own errors start with its name. Those of what it ran keep their words, and gain a step.
+#[cold]
+fn name_builtin(error: Error, builtin: &Builtin) -> Error {
+    let prefix = format!("{}: ", builtin.name);
+    error.edit(|problem| match problem.trace.last_mut() {
+        Some(Step::Phase(phase)) => phase.insert_str(0, &prefix),
+        None if !matches!(problem.kind, Kind::Limit | Kind::Cancelled | Kind::Unknown)
+            && !problem.message.starts_with(&prefix) =>
+        {
+            problem.message.insert_str(0, &prefix);
+        }
+        _ => {}
+    })
+}
+
+fn plural(count: usize) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
+#[cold]
+fn too_many(function: &Function<'_>, given: usize, arguments: Arguments<'_, '_>) -> Error {
+    let Function { name, parameters, .. } = function;
+    if parameters.is_empty() && !function.has_kwargs {
+        return error(format!("function {name} accepts no arguments ({} given)", arguments.values.len())).into();
+    }
+    let most = usize::from(function.positional_count);
+    let at_most = if parameters[..most].iter().any(|parameter| parameter.default.is_some()) { "at most " } else { "" };
+    error(format!("function {name} accepts {at_most}{most} positional argument{} ({given} given)", plural(most))).into()
+}
+
+#[cold]
+fn unexpected_keyword(function: &Function<'_>, keyword: &str, arguments: Arguments<'_, '_>) -> Error {
+    if function.parameters.is_empty() && !function.has_args {
+        return too_many(function, 0, arguments);
+    }
+    error(format!("function {} got an unexpected keyword argument \"{keyword}\"", function.name))
+        .suggest(keyword, function.parameters.iter().map(|parameter| parameter.name))
+        .into()
+}
+
+#[cold]
+fn missing(function: &Function<'_>, registers: Cells<'_>) -> Error {
+    let unbound =
+        function.parameters.iter().zip(registers).filter(|(_, register)| matches!(register.get(), Value::Unbound));
+    let names: Vec<_> = unbound.map(|(parameter, _)| parameter.name).collect();
+    let count = names.len();
+    error(format!("function {} missing {count} argument{} ({})", function.name, plural(count), names.join(", "))).into()
+}

@@ -1,0 +1,131 @@
+//! The instructions that run once, or do enough work that a call is no matter. Keeping them out of the main loop leaves
+//! it its machine registers.
+
+use std::cell::Cell;
+
+use ytt_compiler::bytecode::{Capture, CompareOp, Op, Reg};
+use ytt_yaml::{Pos, Slice};
+
+use super::Frame;
+use crate::{Cells, Closure, Error, Result, Value, Vm, builtins, error, fail};
+
+impl<'v> Vm<'v> {
+    #[inline(never)]
+    pub(super) fn execute_rare(&self, frame: Frame<'v>, op: &Op) -> Result<()> {
+        let unit = frame.unit();
+        let local = |value: Value<'v>, name: u32| match value {
+            Value::Unbound => Err(unbound("local", unit.names[name as usize])),
+            value => Ok(value),
+        };
+        let contents = |cell: Value<'v>| if let Value::Cell(cell) = cell { cell.get() } else { Value::Unbound };
+        match *op {
+            Op::LoadNumber { dst, number } => frame.set(dst, self.value(unit.numbers[number as usize])),
+            Op::LoadBuiltin { dst, builtin } => {
+                frame.set(dst, Value::Builtin(&builtins::FUNCTIONS[usize::from(builtin)]))
+            }
+            Op::Unbind { reg } => frame.set(reg, Value::Unbound),
+            Op::CheckBound { reg, name } => drop(local(frame.get(reg), name)?),
+            Op::MakeCell { reg } => frame.set(reg, Value::Cell(self.alloc(Cell::new(frame.get(reg))))),
+            Op::LoadCell { dst, cell, name } => frame.set(dst, local(contents(frame.get(cell)), name)?),
+            Op::LoadCaptured { dst, index, name } => {
+                frame.set(dst, local(contents(frame.closure.captures[usize::from(index)].get()), name)?);
+            }
+            Op::StoreCell { cell, src } => {
+                if let Value::Cell(cell) = frame.get(cell) {
+                    cell.set(frame.get(src));
+                }
+            }
+            Op::Interpolate { dst, first, count, string } => {
+                frame.set(
+                    dst,
+                    builtins::interpolate(self, unit.strings[string as usize].get(), frame.run(first, count.into()))?,
+                );
+            }
+            Op::Unary { op, dst, src } => frame.set(dst, self.unary(op, frame.get(src))?),
+            Op::ListToTuple { dst, src } => {
+                frame.set(dst, Value::Tuple(Slice::new(frame.get(src).as_cells().unwrap_or_default())))
+            }
+            Op::Slice { dst, object, first } => {
+                frame.set(dst, self.slice_of(frame.get(object), [0, 1, 2].map(|part| frame.get(first + part)))?);
+            }
+            Op::SetAttribute { object, name, .. } => {
+                fail!(
+                    "can't assign to .{} field of {}",
+                    unit.names[name as usize],
+                    frame.get(object).known()?.type_name()
+                )
+            }
+            Op::MakeFunction { dst, defaults, function } => {
+                frame.set(dst, self.make_function(frame, defaults, function)?)
+            }
+            Op::Load { first, load } => {
+                let site = &unit.loads[load as usize];
+                frame.closure.instance.loader.load(self, site, frame.run(first, site.names.len()))?;
+            }
+
+            Op::BeginNodes => self.begin_nodes(frame.closure.instance),
+            Op::EndNodes { dst } => frame.set(dst, self.end_nodes()?),
+            Op::DiscardNodes => self.discard_nodes(),
+            Op::AddItems { run } => self.add_items(&unit.runs[run as usize])?,
+            Op::Open { kind, from, to } => self.open(kind, from..=to),
+            Op::SetValue { src } => self.set_value(frame.get(src))?,
+            Op::SetKey { src } => self.set_key(frame.get(src))?,
+            Op::SetAlias { anchor } => self.set_alias(anchor)?,
+            Op::Annotate { first, count, annotation } => {
+                let site = &unit.annotations[annotation as usize];
+                let arguments = self.arguments(&frame, first, count, site.shape)?;
+                self.annotate(site.name, Pos { file: unit.file, line: site.line }, arguments)?;
+            }
+
+            Op::BeginText { mark } => frame.set(mark, self.begin_text()),
+            Op::WriteString { string } => self.write_text(Value::Str(unit.strings[string as usize]))?,
+            Op::WriteValue { src } => self.write_text(frame.get(src))?,
+            Op::EndText { dst, mark } => frame.set(dst, self.end_text(frame.get(mark))?),
+            _ => unreachable!("the main loop runs {op:?}"),
+        }
+        Ok(())
+    }
+
+    fn make_function(&self, frame: Frame<'v>, defaults: Reg, function: u32) -> Result<Value<'v>> {
+        let function = &frame.unit().functions[function as usize];
+        let default_count = function.parameters.iter().filter(|parameter| parameter.default.is_some()).count();
+        let defaults = self.copy_cells(frame.run(defaults, default_count))?;
+        let captures = self.slice_with(function.captures.len(), |at| match function.captures[at] {
+            Capture::Register(register) => frame.cell(register).clone(),
+            Capture::Captured(index) => frame.closure.captures[usize::from(index)].clone(),
+        })?;
+        Ok(Value::Function(self.alloc(Closure { function, instance: frame.closure.instance, defaults, captures })))
+    }
+
+    #[inline(never)]
+    pub(super) fn compare_out_of_line(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<bool> {
+        self.compare(op, a, b)
+    }
+
+    #[inline(never)]
+    pub(super) fn insert_entry(&self, dict: Value<'v>, key: Value<'v>, value: Value<'v>, unique: bool) -> Result<()> {
+        match dict {
+            Value::Dict(dict) if !dict.insert(self, key, value)? && unique => {
+                fail!("duplicate key: {}", self.describe(key))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn unpack(&self, source: Value<'v>, targets: Cells<'v>) -> Result<()> {
+        let want = targets.len();
+        match source.element_count() {
+            None => return Err(source.wrong_type(format!("got {} in sequence assignment", source.type_name()))),
+            Some(got) if got < want => fail!("too few values to unpack (got {got}, want {want})"),
+            Some(got) if got > want => fail!("too many values to unpack (got {got}, want {want})"),
+            Some(_) => targets.iter().zip(self.iterate(source)?).for_each(|(target, element)| target.set(element)),
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+pub(super) fn unbound(scope: &str, name: &str) -> Error {
+    error(format!("{scope} variable {name} referenced before assignment")).into()
+}

@@ -1,0 +1,125 @@
+//! The state of one render, and running a file in it.
+
+use std::cell::{Cell, RefCell};
+
+use bumpalo::Bump;
+use foldhash::HashMap;
+use ytt_compiler::bytecode::{LoadSite, Unit};
+use ytt_yaml::{Item, KeyIndex, Node, Pos};
+
+use crate::{
+    Cells, Closure, Limits, Result, Value, budget::Budget, build::Builder, heap::Ropes, interpreter::Stack, ops::freeze,
+};
+
+/// Every method takes `&self`, since builtins call back into templates that call builtins.
+pub struct Vm<'v> {
+    pub(crate) arena: &'v Bump,
+    pub(crate) budget: Budget<'v>,
+    pub(crate) stack: Stack<'v>,
+    pub(crate) builder: RefCell<Builder<'v>>,
+    /// The texts being built, innermost last.
+    pub(crate) text: RefCell<Vec<u8>>,
+    pub(crate) scratch: Cell<Vec<u8>>,
+    pub(crate) ropes: RefCell<Ropes<'v>>,
+    /// The side table of annotation arguments that are not scalars.
+    pub(crate) held: RefCell<Vec<Value<'v>>>,
+    pub(crate) call_site: Cell<Pos>,
+    pub(crate) has_unknowns: Cell<bool>,
+    /// For each wide map that was searched, by the address and number of its items.
+    key_indexes: RefCell<HashMap<(*const Item<'v>, usize), KeyIndex>>,
+    printed: RefCell<Vec<u8>>,
+}
+
+/// Answers the `load` statements of one run of a file.
+pub trait Loader<'v> {
+    /// Sets each of `values` to what `site` asks for by that name.
+    fn load(&'v self, vm: &Vm<'v>, site: &LoadSite<'v>, values: Cells<'v>) -> Result<()>;
+}
+
+/// One run of a file: what its functions see.
+pub struct Instance<'v> {
+    pub unit: &'v Unit<'v>,
+    pub(crate) globals: Cells<'v>,
+    pub(crate) loader: &'v dyn Loader<'v>,
+    /// What each anchor last evaluated to.
+    pub(crate) anchors: &'v [Cell<Option<Node<'v>>>],
+}
+
+impl<'v> Instance<'v> {
+    /// The globals that other files can load.
+    pub fn exports(&self) -> impl Iterator<Item = (&'v str, Value<'v>)> + use<'v> {
+        let globals = self.unit.globals.iter().zip(self.globals);
+        globals
+            .filter(|(global, value)| global.exported && !matches!(value.get(), Value::Unbound))
+            .map(|(global, value)| (global.name, value.get()))
+    }
+}
+
+impl<'v> Vm<'v> {
+    pub fn new(arena: &'v Bump, limits: Limits<'v>) -> Self {
+        Self {
+            arena,
+            budget: Budget::new(limits),
+            stack: Stack::new(),
+            builder: RefCell::default(),
+            text: RefCell::default(),
+            scratch: Cell::default(),
+            ropes: RefCell::default(),
+            held: RefCell::default(),
+            call_site: Cell::default(),
+            has_unknowns: Cell::default(),
+            key_indexes: RefCell::default(),
+            printed: RefCell::default(),
+        }
+    }
+
+    /// Runs a file, freezes its globals, and returns them with its documents or text.
+    pub fn run(&self, unit: &'v Unit<'v>, loader: &'v dyn Loader<'v>) -> Result<(&'v Instance<'v>, Value<'v>)> {
+        let globals = self.cells_of(unit.globals.len(), Value::Unbound)?;
+        let anchors = self.slice_with(unit.anchor_count as usize, |_| Cell::new(None))?;
+        let instance = self.alloc(Instance { unit, globals, loader, anchors });
+        if let Some(documents) = unit.constant {
+            return Ok((instance, Value::documents(documents)));
+        }
+        let top_level = self.alloc(Closure { function: &unit.functions[0], instance, defaults: &[], captures: &[] });
+        let result = self.call(Value::Function(top_level), &[])?;
+        freeze(self, globals)?;
+        Ok((instance, result))
+    }
+
+    /// Tells builtins to look out for unknown arguments.
+    pub fn expect_unknowns(&self) {
+        self.has_unknowns.set(true);
+    }
+
+    /// Where the running module function was called. Read it before calling back into a template.
+    pub fn call_site(&self) -> Pos {
+        self.call_site.get()
+    }
+
+    /// Where `key` is among a map's items. A wide map is indexed on its first search.
+    #[inline]
+    pub fn find_key(&self, items: &'v [Item<'v>], key: Node<'_>) -> Option<usize> {
+        if items.len() <= 2 * KeyIndex::SCAN_LIMIT {
+            return items.iter().position(|item| item.key.same(key));
+        }
+        self.key_indexes.borrow_mut().entry((items.as_ptr(), items.len())).or_default().find(items, key)
+    }
+
+    /// Adds a line to what the render prints.
+    pub fn print(&self, line: &[u8]) -> Result<()> {
+        self.keep(line.len() + 1)?;
+        let mut printed = self.printed.borrow_mut();
+        printed.extend_from_slice(line);
+        printed.push(b'\n');
+        Ok(())
+    }
+
+    pub fn printed_len(&self) -> usize {
+        self.printed.borrow().len()
+    }
+
+    pub fn take_printed(&self) -> Vec<u8> {
+        self.printed.take()
+    }
+}

@@ -1,0 +1,67 @@
+//! Fields and methods, by name.
+
+use bstr::ByteSlice;
+
+use crate::{Builtin, Error, Result, Value, Vm, builtins, error};
+
+impl<'v> Value<'v> {
+    pub(crate) fn methods(self) -> &'static [Builtin] {
+        match self {
+            Self::Object(object) => object.methods(),
+            _ => builtins::methods_of(self),
+        }
+    }
+
+    pub(crate) fn method(self, name: &str) -> Option<&'static Builtin> {
+        self.methods().iter().find(|method| method.member == name)
+    }
+
+    /// What `dir()` says, unsorted.
+    pub fn attribute_names(self) -> Vec<&'v [u8]> {
+        let mut names: Vec<&[u8]> = self.methods().iter().map(|method| method.member.as_bytes()).collect();
+        match self {
+            Self::Struct(fields) => names.extend(fields.names()),
+            Self::Object(object) => names.extend(object.field_names().iter().map(|name| name.as_bytes())),
+            _ => {}
+        }
+        names
+    }
+}
+
+impl<'v> Vm<'v> {
+    /// `object.name`
+    #[inline]
+    pub fn attribute(&self, object: Value<'v>, name: &str) -> Result<Value<'v>> {
+        self.find_attribute(object, name)?.ok_or_else(|| missing_attribute(object, name))
+    }
+
+    /// `object.name`, if there is one.
+    #[inline]
+    pub fn find_attribute(&self, object: Value<'v>, name: &str) -> Result<Option<Value<'v>>> {
+        match object.known()? {
+            Value::Struct(fields) => fields.get(self, name.as_bytes()),
+            Value::Object(inner) if let Some(field) = inner.field(self, name)? => Ok(Some(field)),
+            _ => Ok(object.method(name).map(|method| self.bind(method, object))),
+        }
+    }
+}
+
+#[cold]
+fn missing_attribute(object: Value<'_>, name: &str) -> Error {
+    let names: Vec<_> = object.attribute_names().into_iter().map(|name| name.to_str_lossy()).collect();
+    let problem = error(format!("{} has no .{name} field or method", object.type_name())).suggest(name, &names);
+    let hint = match (object, name) {
+        _ if !problem.hints.is_empty() => return problem.into(),
+        (Value::Struct(_), "get" | "items" | "keys" | "values") => {
+            "a struct has no methods: loop over it for its keys, read s[key], or make a dict with struct.decode(s)".to_owned()
+        }
+        (Value::Struct(_), _) if names.is_empty() => {
+            "it has no fields at all. Data values are declared in a #@data/values-schema or #@data/values document; is its file among the inputs?".to_owned()
+        }
+        (Value::Struct(_), _) if names.len() <= 12 => format!("its fields are: {}", names.join(", ")),
+        (Value::Dict(_) | Value::Fragment(..), _) => format!("to read a key, write x[\"{name}\"]"),
+        (Value::None, _) => "what is left of the dot is None: is a value not set?".to_owned(),
+        _ => return problem.into(),
+    };
+    problem.hint(hint).into()
+}

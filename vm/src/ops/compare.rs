@@ -1,0 +1,191 @@
+//! Equality, order and membership.
+
+use std::{cmp::Ordering, ptr};
+
+use num_traits::FromPrimitive;
+use ytt_compiler::bytecode::CompareOp;
+use ytt_yaml::MAX_DEPTH;
+
+use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail};
+
+impl<'v> Vm<'v> {
+    /// `a == b`
+    #[inline]
+    pub fn equal(&self, a: Value<'v>, b: Value<'v>) -> Result<bool> {
+        self.equal_within(a, b, 0)
+    }
+
+    /// `a op b`
+    #[inline]
+    pub fn compare(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<bool> {
+        match op {
+            CompareOp::Equal => self.equal(a, b),
+            CompareOp::NotEqual => Ok(!self.equal(a, b)?),
+            CompareOp::In => self.contains(b, a),
+            CompareOp::NotIn => Ok(!self.contains(b, a)?),
+            _ => Ok(self.order(op, a, b)?.is_some_and(|order| holds(op, order))),
+        }
+    }
+
+    /// How `a` stands to `b`; `None` if a NaN decides it. `op` only words the error.
+    #[inline]
+    pub fn order(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<Option<Ordering>> {
+        match (a, b) {
+            (Value::Int(x), Value::Int(y)) => Ok(Some(x.cmp(&y))),
+            _ => self.order_within(op, a, b, 0),
+        }
+    }
+
+    #[inline]
+    fn equal_within(&self, a: Value<'v>, b: Value<'v>, depth: usize) -> Result<bool> {
+        match (a, b) {
+            (Value::Int(x), Value::Int(y)) => Ok(x == y),
+            (Value::Str(x), Value::Str(y)) => self.charge_bytes(x.len().min(y.len())).map(|()| x.same(y)),
+            _ => self.equal_others(a, b, depth),
+        }
+    }
+
+    fn equal_others(&self, a: Value<'v>, b: Value<'v>, depth: usize) -> Result<bool> {
+        use Value::*;
+        Ok(match (a, b) {
+            (None, None) => true,
+            (Bool(x), Bool(y)) => x == y,
+            (Int(_) | BigInt(_) | Float(_), Int(_) | BigInt(_) | Float(_)) => {
+                self.order_numbers(a, b)? == Some(Ordering::Equal)
+            }
+            (List(x), List(y)) => self.equal_cells(x.items(), y.items(), depth)?,
+            (Tuple(x), Tuple(y)) => self.equal_cells(x.get(), y.get(), depth)?,
+            (Dict(x), Dict(y)) | (Set(x), Set(y)) => self.equal_dicts(x, y, depth)?,
+            (Range(x), Range(y)) => x.same(y),
+            (Struct(x), Struct(y)) => ptr::eq(x, y),
+            (Function(x), Function(y)) => ptr::eq(x, y),
+            (Builtin(x), Builtin(y)) => ptr::eq(x, y),
+            (Bound(x), Bound(y)) => match (x.receiver, y.receiver) {
+                (Object(_), Object(_)) => ptr::eq(x.builtin, y.builtin) && self.equal(x.receiver, y.receiver)?,
+                _ => ptr::eq(x, y),
+            },
+            (Object(x), Object(y)) => ptr::addr_eq(*x, *y),
+            (Fragment(..), Fragment(..)) => {
+                let problem = error("two YAML fragments cannot be compared");
+                return Err(problem.hint("compare yaml.encode(a) with yaml.encode(b)").into());
+            }
+            (Unknown(unknown), _) | (_, Unknown(unknown)) => return Err(deferred(unknown)),
+            _ => false,
+        })
+    }
+
+    fn equal_cells(&self, a: Cells<'v>, b: Cells<'v>, depth: usize) -> Result<bool> {
+        Ok(a.len() == b.len() && self.first_difference(a, b, depth)?.is_none())
+    }
+
+    fn first_difference(&self, a: Cells<'v>, b: Cells<'v>, depth: usize) -> Result<Option<(Value<'v>, Value<'v>)>> {
+        let depth = deeper(depth)?;
+        for (a, b) in a.iter().zip(b) {
+            self.charge(1)?;
+            if !self.equal_within(a.get(), b.get(), depth)? {
+                return Ok(Some((a.get(), b.get())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn equal_dicts(&self, a: &Dict<'v>, b: &Dict<'v>, depth: usize) -> Result<bool> {
+        if a.count() != b.count() {
+            return Ok(false);
+        }
+        let depth = deeper(depth)?;
+        for (key, value) in a.entries() {
+            self.charge(1)?;
+            match b.get(self, key)? {
+                Some(other) if self.equal_within(value, other, depth)? => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    fn order_within(&self, op: CompareOp, a: Value<'v>, b: Value<'v>, depth: usize) -> Result<Option<Ordering>> {
+        use Value::*;
+        let (x, y) = match (a, b) {
+            (Str(x), Str(y)) => return self.charge_bytes(x.len().min(y.len())).map(|()| Some(x.get().cmp(y.get()))),
+            (Int(_) | BigInt(_) | Float(_), Int(_) | BigInt(_) | Float(_)) => return self.order_numbers(a, b),
+            (Bool(x), Bool(y)) => return Ok(Some(x.cmp(&y))),
+            (None, None) => return Ok(Some(Ordering::Equal)),
+            (List(x), List(y)) => (x.items(), y.items()),
+            (Tuple(x), Tuple(y)) => (x.get(), y.get()),
+            _ => fail!("{} {} {} not implemented", a.known()?.type_name(), op.symbol(), b.known()?.type_name()),
+        };
+        match self.first_difference(x, y, depth)? {
+            Some((a, b)) => self.order_within(op, a, b, depth + 1),
+            Option::None => Ok(Some(x.len().cmp(&y.len()))),
+        }
+    }
+
+    /// Exactly, even between an integer and a float that rounds to it.
+    fn order_numbers(&self, a: Value<'v>, b: Value<'v>) -> Result<Option<Ordering>> {
+        Ok(match (a, b) {
+            (Value::Int(x), Value::Int(y)) => Some(x.cmp(&y)),
+            (Value::Float(x), Value::Float(y)) => x.partial_cmp(&y),
+            (Value::Float(_), _) => self.order_numbers(b, a)?.map(Ordering::reverse),
+            (Value::Int(x), Value::Float(y)) if x.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => {
+                (x as f64).partial_cmp(&y)
+            }
+            _ => {
+                let int = a.as_big_int().unwrap_or_default();
+                self.charge(int.iter_u64_digits().len())?;
+                match b {
+                    Value::Float(float) => match num_bigint::BigInt::from_f64(float.floor()) {
+                        Some(floor) => Some(int.cmp(&floor).then(float.floor().total_cmp(&float))),
+                        None => 0.0.partial_cmp(&float),
+                    },
+                    _ => b.as_big_int().map(|other| int.cmp(&other)),
+                }
+            }
+        })
+    }
+
+    /// `wanted in collection`
+    pub fn contains(&self, collection: Value<'v>, wanted: Value<'v>) -> Result<bool> {
+        if let Some(cells) = collection.as_cells() {
+            self.charge(cells.len() / 4)?;
+            for cell in cells {
+                if self.equal(cell.get(), wanted)? {
+                    return Ok(true);
+                }
+            }
+            return Ok(false);
+        }
+        match (collection.known()?, wanted.known()?) {
+            (Value::Dict(_) | Value::Struct(_) | Value::Fragment(..), _) => match self.lookup(collection, wanted) {
+                Err(error) if error.is_catchable() => Ok(false),
+                found => Ok(found?.is_some()),
+            },
+            (Value::Set(set), _) => Ok(set.get(self, wanted)?.is_some()),
+            (Value::Str(text), Value::Str(part)) => {
+                self.charge_bytes(text.len())?;
+                Ok(memchr::memmem::find(&text, &part).is_some())
+            }
+            (Value::Str(_), _) => fail!("'in <string>' requires string as left operand, not {}", wanted.type_name()),
+            (Value::Range(range), Value::Int(int)) => Ok(range.contains(int)),
+            (Value::Range(range), Value::Float(float)) if float.is_finite() => Ok(range.contains(float as i64)),
+            (Value::Range(_), Value::BigInt(_)) => Ok(false),
+            (Value::Range(_), _) => fail!("'in <range>' requires integer as left operand, not {}", wanted.type_name()),
+            _ => fail!("unknown binary op: {} in {}", wanted.type_name(), collection.type_name()),
+        }
+    }
+}
+
+/// Whether `op`, which is not a membership test, holds between two values in that order.
+#[inline(always)]
+pub(crate) fn holds(op: CompareOp, order: Ordering) -> bool {
+    // For each operator, three bits: whether it holds for less, equal and greater.
+    const TRUTH_TABLE: u32 = 0b110_100_011_001_101_010;
+    TRUTH_TABLE >> (3 * op as u32 + (order as i32 + 1) as u32) & 1 != 0
+}
+
+fn deeper(depth: usize) -> Result<usize> {
+    if depth >= MAX_DEPTH {
+        fail!("comparison exceeded maximum recursion depth");
+    }
+    Ok(depth + 1)
+}

@@ -1,0 +1,58 @@
+//! Integers past 64 bits. The arena cannot hold a `num_bigint::BigInt`, so each operation converts.
+
+use num_bigint::Sign;
+use num_traits::ToPrimitive;
+
+use crate::{Result, Value, Vm};
+
+pub struct BigInt<'v> {
+    sign: Sign,
+    digits: &'v [u32],
+}
+
+impl BigInt<'_> {
+    pub fn get(&self) -> num_bigint::BigInt {
+        num_bigint::BigInt::from_slice(self.sign, self.digits)
+    }
+
+    pub fn to_float(&self) -> f64 {
+        self.get().to_f64().unwrap_or(f64::NAN)
+    }
+
+    /// The number of 32-bit digits, by which work on it is charged.
+    pub fn size(&self) -> usize {
+        self.digits.len()
+    }
+}
+
+impl Value<'_> {
+    /// An integer of either size.
+    pub fn as_big_int(self) -> Option<num_bigint::BigInt> {
+        match self {
+            Self::Int(int) => Some(int.into()),
+            Self::BigInt(big) => Some(big.get()),
+            _ => None,
+        }
+    }
+}
+
+impl<'v> Vm<'v> {
+    /// An integer of whichever size fits.
+    pub fn integer(&self, int: &num_bigint::BigInt) -> Result<Value<'v>> {
+        self.reserve((int.bits() / 8) as usize)?;
+        Ok(self.integer_unchecked(int))
+    }
+
+    pub(crate) fn integer_unchecked(&self, int: &num_bigint::BigInt) -> Value<'v> {
+        int.to_i64().map(Value::Int).unwrap_or_else(|| {
+            let digits = self.arena.alloc_slice_fill_iter(int.iter_u32_digits());
+            Value::BigInt(self.alloc(BigInt { sign: int.sign(), digits }))
+        })
+    }
+
+    /// The decimal digits of a big integer. Finding them takes quadratic time, and is charged so.
+    pub fn decimal(&self, big: &BigInt<'_>) -> Result<String> {
+        self.charge(big.size().saturating_pow(2) / 16)?;
+        Ok(big.get().to_string())
+    }
+}

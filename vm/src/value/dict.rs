@@ -1,0 +1,259 @@
+//! Dicts and sets: entries in insertion order, which gain a hash index past a dozen.
+//!
+//! A removed entry stays, with `Unbound` for its key, until the entries next move.
+
+use std::cell::Cell;
+
+use ytt_yaml::{KeyIndex, Slice};
+
+use super::Guard;
+use crate::{Result, Value, Vm};
+
+const NAME: &str = "hash table";
+
+#[derive(Clone)]
+pub(crate) struct Entry<'v> {
+    key: Cell<Value<'v>>,
+    value: Cell<Value<'v>>,
+}
+
+/// One place in the index, which uses linear probing and is at most half full.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    hash: u32,
+    /// Counted from 1; 0 is an empty slot.
+    entry: u32,
+}
+
+pub struct Dict<'v> {
+    buffer: Cell<Slice<'v, Entry<'v>>>,
+    /// How much of the buffer is taken, by live and removed entries.
+    used: Cell<u32>,
+    index: Cell<Slice<'v, Cell<Slot>>>,
+    live: Cell<u32>,
+    /// The entries before this one are all removed.
+    first: Cell<u32>,
+    pub(crate) guard: Guard,
+}
+
+impl<'v> Entry<'v> {
+    #[inline]
+    fn new(key: Value<'v>, value: Value<'v>) -> Self {
+        Self { key: Cell::new(key), value: Cell::new(value) }
+    }
+
+    #[inline]
+    fn is_live(&self) -> bool {
+        !matches!(self.key.get(), Value::Unbound)
+    }
+}
+
+impl<'v> Vm<'v> {
+    /// An empty dict with room for `capacity` entries.
+    pub fn dict(&self, capacity: usize) -> Result<&'v Dict<'v>> {
+        let dict = self.alloc(Dict::holding(&[]));
+        if capacity > 0 {
+            dict.move_to_buffer(self, capacity)?;
+        }
+        Ok(dict)
+    }
+
+    /// A dict of `count` entries whose keys are known to be hashable and distinct.
+    #[inline]
+    pub fn distinct_dict(
+        &self,
+        count: usize,
+        mut entry: impl FnMut(usize) -> (Value<'v>, Value<'v>),
+    ) -> Result<&'v Dict<'v>> {
+        let entries = self.slice_with(count, |at| {
+            let (key, value) = entry(at);
+            Entry::new(key, value)
+        })?;
+        let dict = self.alloc(Dict::holding(entries));
+        if count > KeyIndex::SCAN_LIMIT {
+            dict.build_index(self)?;
+        }
+        Ok(dict)
+    }
+}
+
+impl<'v> Dict<'v> {
+    #[inline]
+    fn holding(entries: &'v [Entry<'v>]) -> Self {
+        let count = Cell::new(entries.len() as u32);
+        let (buffer, index) = (Cell::new(Slice::new(entries)), Cell::new(Slice::new(&[])));
+        Self { buffer, used: count.clone(), index, live: count, first: Cell::new(0), guard: Guard::default() }
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.live.get() as usize
+    }
+
+    /// The keys and values as they are now. It does not stop the dict from changing.
+    #[inline]
+    pub fn entries(&self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> + use<'v> {
+        let entries = self.taken()[self.first.get() as usize..].iter();
+        entries.filter(|entry| entry.is_live()).map(|entry| (entry.key.get(), entry.value.get()))
+    }
+
+    /// The first key at or after `cursor`, with the cursor to go on from.
+    #[inline]
+    pub(crate) fn next_key(&self, cursor: usize) -> Option<(Value<'v>, usize)> {
+        let from = cursor.max(self.first.get() as usize);
+        let entries = self.taken().get(from..)?;
+        entries.iter().position(Entry::is_live).map(|at| (entries[at].key.get(), from + at + 1))
+    }
+
+    #[inline]
+    pub fn get(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
+        Ok(self.find(vm, key)?.0.map(|entry| entry.value.get()))
+    }
+
+    /// Sets a key's value, and returns whether the key is new.
+    #[inline]
+    pub fn insert(&self, vm: &Vm<'v>, key: Value<'v>, value: Value<'v>) -> Result<bool> {
+        self.guard.check("insert into", NAME)?;
+        let (found, hash) = self.find(vm, key)?;
+        if let Some(entry) = found {
+            entry.value.set(value);
+            return Ok(false);
+        }
+        if self.used.get() as usize == self.buffer.get().len() {
+            self.move_to_buffer(vm, (2 * self.count()).max(4))?;
+        }
+        let at = self.used.get();
+        let entry = &self.buffer.get().get()[at as usize];
+        entry.key.set(key);
+        entry.value.set(value);
+        self.used.set(at + 1);
+        self.live.set(self.live.get() + 1);
+        if !self.index.get().is_empty() {
+            self.place(Slot { hash: hash.map_or_else(|| vm.hash(key), Ok)?, entry: at + 1 });
+        }
+        Ok(true)
+    }
+
+    pub fn remove(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
+        self.guard.check("delete from", NAME)?;
+        let Some(entry) = self.find(vm, key)?.0 else { return Ok(None) };
+        entry.key.set(Value::Unbound);
+        self.live.set(self.live.get() - 1);
+        let removed_at_front = self.taken()[self.first.get() as usize..].iter().take_while(|entry| !entry.is_live());
+        self.first.set(self.first.get() + removed_at_front.count() as u32);
+        let value = entry.value.get();
+        if self.used.get() as usize > 4 * self.count() + KeyIndex::SCAN_LIMIT {
+            self.move_to_buffer(vm, 2 * self.count())?;
+        }
+        Ok(Some(value))
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.guard.check("clear", NAME)?;
+        self.buffer.set(Slice::new(&[]));
+        self.index.set(Slice::new(&[]));
+        [&self.used, &self.live, &self.first].into_iter().for_each(|count| count.set(0));
+        Ok(())
+    }
+
+    /// A new dict with the same entries.
+    pub fn copy(&self, vm: &Vm<'v>) -> Result<&'v Self> {
+        let mut entries = self.entries();
+        vm.distinct_dict(self.count(), |_| entries.next().unwrap_or((Value::None, Value::None)))
+    }
+
+    #[inline]
+    fn taken(&self) -> &'v [Entry<'v>] {
+        &self.buffer.get().get()[..self.used.get() as usize]
+    }
+
+    /// The entry for `key`, and the key's hash if that was needed.
+    #[inline]
+    fn find(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<(Option<&'v Entry<'v>>, Option<u32>)> {
+        match key {
+            Value::Str(wanted) if self.index.get().is_empty() => {
+                let matches = |entry: &&Entry<'v>| matches!(entry.key.get(), Value::Str(key) if key.same(wanted));
+                Ok((self.taken().iter().find(matches), None))
+            }
+            _ => {
+                let hash = vm.hash(key)?;
+                Ok((self.find_hashed(vm, key, hash)?, Some(hash)))
+            }
+        }
+    }
+
+    fn find_hashed(&self, vm: &Vm<'v>, key: Value<'v>, hash: u32) -> Result<Option<&'v Entry<'v>>> {
+        let (entries, index) = (self.taken(), self.index.get().get());
+        if index.is_empty() {
+            for entry in entries {
+                if vm.equal(entry.key.get(), key)? {
+                    return Ok(Some(entry));
+                }
+            }
+            return Ok(None);
+        }
+        let mut at = hash as usize;
+        loop {
+            at &= index.len() - 1;
+            let slot = index[at].get();
+            if slot.entry == 0 {
+                return Ok(None);
+            }
+            if slot.hash == hash {
+                let entry = &entries[slot.entry as usize - 1];
+                if vm.equal(entry.key.get(), key)? {
+                    return Ok(Some(entry));
+                }
+                vm.charge(1)?;
+            }
+            at += 1;
+        }
+    }
+
+    #[inline]
+    fn place(&self, slot: Slot) {
+        let index = self.index.get().get();
+        let mut at = slot.hash as usize & (index.len() - 1);
+        while index[at].get().entry != 0 {
+            at = (at + 1) & (index.len() - 1);
+        }
+        index[at].set(slot);
+    }
+
+    #[inline(never)]
+    fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
+        let entries_keep_their_places = self.used == self.live;
+        let mut entries = self.entries();
+        let buffer = vm.slice_with(capacity, |_| {
+            let (key, value) = entries.next().unwrap_or((Value::Unbound, Value::None));
+            Entry::new(key, value)
+        })?;
+        self.buffer.set(Slice::new(buffer));
+        self.used.set(self.live.get());
+        self.first.set(0);
+        let old_index = self.index.replace(Slice::new(&[]));
+        if capacity <= KeyIndex::SCAN_LIMIT {
+            Ok(())
+        } else if entries_keep_their_places && !old_index.is_empty() {
+            self.empty_index(vm)?;
+            old_index.iter().map(Cell::get).filter(|slot| slot.entry != 0).for_each(|slot| self.place(slot));
+            Ok(())
+        } else {
+            self.build_index(vm)
+        }
+    }
+
+    fn empty_index(&self, vm: &Vm<'v>) -> Result<()> {
+        let slots = (2 * self.buffer.get().len()).next_power_of_two();
+        self.index.set(Slice::new(vm.slice_with(slots, |_| Cell::default())?));
+        Ok(())
+    }
+
+    fn build_index(&self, vm: &Vm<'v>) -> Result<()> {
+        self.empty_index(vm)?;
+        for (entry, number) in self.taken().iter().zip(1..) {
+            self.place(Slot { hash: vm.hash(entry.key.get())?, entry: number });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! Values that can be called.
+
+use ytt_compiler::bytecode::Function;
+
+use crate::{Builtin, Cells, Instance, Value, Vm};
+
+/// A function that a template defined.
+pub struct Closure<'v> {
+    pub function: &'v Function<'v>,
+    pub(crate) instance: &'v Instance<'v>,
+    pub(crate) defaults: Cells<'v>,
+    /// Each is a `Value::Cell`.
+    pub(crate) captures: Cells<'v>,
+}
+
+/// A builtin with a value that it gets as [`crate::Args::receiver`]: a method, or a native closure.
+pub struct Bound<'v> {
+    pub builtin: &'static Builtin,
+    pub receiver: Value<'v>,
+}
+
+impl<'v> Vm<'v> {
+    pub fn bind(&self, builtin: &'static Builtin, receiver: Value<'v>) -> Value<'v> {
+        Value::Bound(self.alloc(Bound { builtin, receiver }))
+    }
+}

@@ -1,0 +1,47 @@
+//! What stops a list or dict from changing.
+
+use std::cell::Cell;
+
+use crate::{Error, Result, error};
+
+const FROZEN: u32 = 1 << 31;
+
+/// Whether a collection is frozen, and how many loops are going over it.
+#[derive(Default)]
+pub(crate) struct Guard(Cell<u32>);
+
+impl Guard {
+    #[inline]
+    pub fn lock(&self) {
+        self.0.set(self.0.get() + 1);
+    }
+
+    #[inline]
+    pub fn unlock(&self) {
+        self.0.set(self.0.get() - 1);
+    }
+
+    /// Returns whether it was not frozen before.
+    pub fn freeze(&self) -> bool {
+        self.0.replace(self.0.get() | FROZEN) & FROZEN == 0
+    }
+
+    /// Fails unless the collection may change. `action` is as in `append to`.
+    #[inline]
+    pub fn check(&self, action: &str, collection: &str) -> Result<()> {
+        if self.0.get() == 0 { Ok(()) } else { Err(self.refusal(action, collection)) }
+    }
+
+    #[cold]
+    fn refusal(&self, action: &str, collection: &str) -> Error {
+        if self.0.get() & FROZEN == 0 {
+            error(format!("cannot {action} {collection} during iteration"))
+                .hint("loop over a copy, such as list(x), to change x in the loop")
+                .into()
+        } else {
+            error(format!("cannot {action} frozen {collection}"))
+                .hint("a file's globals freeze when it ends; change a copy, such as list(x) or dict(x)")
+                .into()
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Lists.
+//!
+//! `xs + [x]` hands the spare room of `xs` to the result, so that doing it in a loop is linear. The two then share
+//! their first elements, and either copies them before it changes one.
+
+use std::cell::Cell;
+
+use ytt_yaml::Slice;
+
+use super::Guard;
+use crate::{Cells, Result, Value, Vm};
+
+/// Shorter lists are cheaper to copy than to share.
+const WORTH_SHARING: usize = 16;
+
+pub struct List<'v> {
+    buffer: Cell<Slice<'v, Cell<Value<'v>>>>,
+    len: Cell<u32>,
+    pub(crate) guard: Guard,
+    shared: Cell<bool>,
+}
+
+impl<'v> List<'v> {
+    #[inline]
+    pub(crate) fn new(cells: Cells<'v>) -> Self {
+        let (buffer, len) = (Cell::new(Slice::new(cells)), Cell::new(cells.len() as u32));
+        Self { buffer, len, guard: Guard::default(), shared: Cell::new(false) }
+    }
+
+    /// The elements as they are now, for reading only.
+    #[inline]
+    pub fn items(&self) -> Cells<'v> {
+        &self.buffer.get().get()[..self.len.get() as usize]
+    }
+
+    /// The elements, to be changed in place. `action` words the refusal, as in `remove from`.
+    pub fn edit(&self, vm: &Vm<'v>, action: &str) -> Result<Cells<'v>> {
+        self.guard.check(action, "list")?;
+        if self.shared.get() {
+            self.move_to_buffer(vm, self.items().len())?;
+        }
+        Ok(self.items())
+    }
+
+    /// Drops the elements from `len` on. Call [`List::edit`] first.
+    pub fn truncate(&self, len: usize) {
+        self.len.set(self.len.get().min(len as u32));
+    }
+
+    #[inline]
+    pub fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
+        self.guard.check("append to", "list")?;
+        let len = self.len.get() as usize;
+        if len == self.buffer.get().len() {
+            self.move_to_buffer(vm, (2 * len).max(4))?;
+        }
+        self.buffer.get()[len].set(value);
+        self.len.set(len as u32 + 1);
+        Ok(())
+    }
+
+    /// Appends what `iterable` yields, which may be this list. `action` words the refusal, as in `extend`.
+    pub fn extend(&self, vm: &Vm<'v>, iterable: Value<'v>, action: &str) -> Result<()> {
+        self.guard.check(action, "list")?;
+        match iterable.as_cells() {
+            Some(cells) => self.append_cells(vm, cells),
+            None => self.append_cells(vm, vm.collect(iterable)?),
+        }
+    }
+
+    /// `self + other`
+    pub(crate) fn concat(&self, vm: &Vm<'v>, other: Cells<'v>) -> Result<Value<'v>> {
+        let items = self.items();
+        let joined = vm.alloc(List::new(items));
+        let len = items.len() + other.len();
+        if len <= self.buffer.get().len() && items.len() >= WORTH_SHARING {
+            joined.buffer.set(self.buffer.replace(Slice::new(items)));
+            joined.shared.set(true);
+            self.shared.set(true);
+        } else {
+            joined.move_to_buffer(vm, if items.len() >= WORTH_SHARING { len + items.len() / 2 } else { len })?;
+        }
+        joined.append_cells(vm, other)?;
+        Ok(Value::List(joined))
+    }
+
+    fn append_cells(&self, vm: &Vm<'v>, cells: Cells<'v>) -> Result<()> {
+        vm.charge_bytes(size_of_val(cells))?;
+        let old_len = self.len.get() as usize;
+        let len = old_len + cells.len();
+        if len > self.buffer.get().len() {
+            self.move_to_buffer(vm, len.max(2 * old_len))?;
+        }
+        for (to, from) in self.buffer.get()[old_len..].iter().zip(cells) {
+            to.set(from.get());
+        }
+        self.len.set(len as u32);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
+        let items = self.items();
+        let buffer = vm.slice_with(capacity, |at| Cell::new(items.get(at).map_or(Value::None, Cell::get)))?;
+        self.buffer.set(Slice::new(buffer));
+        self.shared.set(false);
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! Structs: made by a template, or a view of a map such as the data values.
+//!
+//! A view converts a child only when it is read, and remembers it, since the lists in it can be changed. So every file
+//! has its own data values, and pays only for those that it reads.
+
+use std::cell::Cell;
+
+use ytt_yaml::{Item, Node, Pos};
+
+use crate::{Cells, Result, Value, Vm};
+
+pub struct Struct<'v> {
+    /// The keys, which are strings. In a view, the values too.
+    items: &'v [Item<'v>],
+    /// Empty in a view until a map or array is read from it, and then `Unbound` for each item that has not been.
+    values: Cell<Cells<'v>>,
+    pub(crate) is_view: bool,
+}
+
+impl<'v> Vm<'v> {
+    /// A struct with these fields, whose names are distinct.
+    pub fn structure(&self, fields: &[(&'v [u8], Value<'v>)]) -> Result<Value<'v>> {
+        let items =
+            self.slice_with(fields.len(), |at| Item::entry(Node::bytes(fields[at].0), Node::Null, Pos::NONE))?;
+        let values = Cell::new(&*self.slice_with(fields.len(), |at| Cell::new(fields[at].1))?);
+        Ok(Value::Struct(self.alloc(Struct { items, values, is_view: false })))
+    }
+
+    /// A node as structs and lists. Its maps must have string keys, and its items no annotations or tags.
+    pub fn view(&self, node: Node<'v>) -> Result<Value<'v>> {
+        match node {
+            Node::Map(items) => {
+                Ok(Value::Struct(self.alloc(Struct { items: items.get(), values: Cell::new(&[]), is_view: true })))
+            }
+            Node::Array(items) => {
+                let cells = self.cells_of(items.len(), Value::None)?;
+                for (cell, item) in cells.iter().zip(items.get()) {
+                    cell.set(self.view(item.value)?);
+                }
+                Ok(self.list_from(cells))
+            }
+            scalar => Ok(self.value(scalar)),
+        }
+    }
+}
+
+impl<'v> Struct<'v> {
+    pub fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn name_at(&self, at: usize) -> Option<&'v [u8]> {
+        self.items.get(at)?.key.as_bytes()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'v [u8]> + use<'v> {
+        self.items.iter().filter_map(|item| item.key.as_bytes())
+    }
+
+    #[inline]
+    pub fn get(&self, vm: &Vm<'v>, name: &[u8]) -> Result<Option<Value<'v>>> {
+        vm.find_key(self.items, Node::bytes(name)).map(|at| self.value_at(vm, at)).transpose()
+    }
+
+    pub fn value_at(&self, vm: &Vm<'v>, at: usize) -> Result<Value<'v>> {
+        if let Some(value) = self.converted(at) {
+            return Ok(value);
+        }
+        let node = self.items[at].value;
+        let value = vm.view(node)?;
+        if node.items().is_some() {
+            if self.values.get().is_empty() {
+                self.values.set(vm.cells_of(self.items.len(), Value::Unbound)?);
+            }
+            self.values.get()[at].set(value);
+        }
+        Ok(value)
+    }
+
+    /// The keys, with the values that a view started from.
+    pub(crate) fn items(&self) -> &'v [Item<'v>] {
+        self.items
+    }
+
+    /// Whether the struct is still just its items.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.values.get().is_empty()
+    }
+
+    /// The field's value, unless it is still only a node.
+    #[inline]
+    pub(crate) fn converted(&self, at: usize) -> Option<Value<'v>> {
+        self.values.get().get(at).map(Cell::get).filter(|value| !matches!(value, Value::Unbound))
+    }
+}
