@@ -1,6 +1,6 @@
 //! What goes wrong in reading or writing.
 
-use crate::Pos;
+use crate::{MAX_DEPTH, Pos};
 
 #[derive(Debug)]
 pub struct Error {
@@ -12,4 +12,29 @@ pub struct Error {
     pub hint: Option<String>,
     /// The input is valid, but past a limit.
     pub is_limit: bool,
+}
+
+/// Boxed, so that success costs no more than its value.
+pub(crate) type Fallible<T> = Result<T, Box<Error>>;
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(message: impl Into<String>, pos: Pos) -> Box<Self> {
+        Box::new(Self { message: message.into(), pos, column: None, hint: None, is_limit: false })
+    }
+
+    #[cold]
+    pub(crate) fn limit(message: impl Into<String>, pos: Pos) -> Box<Self> {
+        Box::new(Self { is_limit: true, ..*Self::new(message, pos) })
+    }
+
+    #[cold]
+    pub(crate) fn too_deep(pos: Pos) -> Box<Self> {
+        Self::limit(format!("YAML nests more than {MAX_DEPTH} levels deep"), pos)
+    }
+
+    pub(crate) fn with_hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Self> {
+        self.hint = Some(hint.into());
+        self
+    }
 }

@@ -3,15 +3,19 @@
 //! This crate knows nothing of Starlark, and carries annotations without knowing what they mean.
 
 mod error;
+mod format;
 mod keys;
 mod node;
 mod position;
+mod scalar;
 mod slice;
+mod text;
 
 pub mod read;
 pub mod write;
 
 pub use error::Error;
+pub use format::format;
 pub use keys::KeyIndex;
 pub use node::{Annotation, Argument, ArgumentValue, Item, Items, Kind, Meta, Node, Syntax, Unknown};
 pub use position::{FileId, Pos};

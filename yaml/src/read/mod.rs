@@ -1,10 +1,35 @@
 //! The reader: bytes in, documents out, with scalars borrowed from the source wherever they can be.
+//!
+//! It descends recursively with no token queue. Nothing marks a key in advance, so a node is read first and turns out
+//! to be a key if a `:` follows on its line.
 
-use std::borrow::Cow;
+mod block;
+mod block_scalar;
+mod cursor;
+mod decode;
+mod document;
+mod flow;
+mod merge;
+mod parser;
+mod plain_scalar;
+mod properties;
+mod quoted_scalar;
+mod value;
 
 use bumpalo::Bump;
 
+pub use decode::decode;
+pub use merge::{resolve_merges, resolve_merges_moving};
+use parser::{Mode, Parser};
+
 use crate::{Error, FileId, Item};
+
+/// The largest text that can be read, in bytes.
+pub const MAX_SIZE: usize = 1 << 30;
+
+/// Aliases may stand for this many bytes of source in all, and [`ALIAS_GROWTH`] more for each byte of the file.
+pub const ALIAS_ALLOWANCE: u64 = 16 << 20;
+pub const ALIAS_GROWTH: u64 = 100;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -41,22 +66,19 @@ pub struct Plain<'a> {
     pub map_key_lines: Vec<u32>,
 }
 
-/// A YAML or Starlark file as UTF-8 with `\n` line ends and no byte order mark. A clean file is borrowed.
-pub fn decode(_bytes: &[u8], _file: FileId) -> Result<Cow<'_, str>, Error> {
-    todo!()
-}
-
 /// Reads decoded text as data: aliases and `<<` are resolved, and a repeated key takes the last value.
-pub fn plain<'a>(_text: &'a str, _arena: &'a Bump, _options: Options) -> Result<Plain<'a>, Error> {
-    todo!()
+/// There is always at least one document.
+pub fn plain<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<Plain<'a>, Error> {
+    let Template { documents, map_key_lines, .. } = read(text, arena, options, Mode::Plain)?;
+    Ok(Plain { documents, map_key_lines })
 }
 
-/// Reads decoded text for the template compiler.
-pub fn template<'a>(_text: &'a str, _arena: &'a Bump, _options: Options) -> Result<Template<'a>, Error> {
-    todo!()
+/// Reads decoded text for the template compiler. There is always at least one document: unless only white space comes
+/// before the first `---`, a bare one on line 1, which may be null. Comments after the last node have no document.
+pub fn template<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<Template<'a>, Error> {
+    read(text, arena, options, Mode::Template)
 }
 
-/// Replaces each `<<` item with the entries that it brings: explicit keys win, then earlier maps.
-pub fn resolve_merges<'a>(_items: &[Item<'a>]) -> Result<Vec<Item<'a>>, Error> {
-    todo!()
+fn read<'a>(text: &'a str, arena: &'a Bump, options: Options, mode: Mode) -> Result<Template<'a>, Error> {
+    Parser::new(text, arena, options, mode).and_then(Parser::file).map_err(|error| *error)
 }

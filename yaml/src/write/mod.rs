@@ -1,6 +1,16 @@
 //! The writers. Each appends one document to a buffer, and stops with a limit error rather than nest past
 //! [`crate::MAX_DEPTH`] or outgrow its [`Guard`]. An unknown node is an error.
 
+mod json;
+mod number;
+mod positions;
+mod sink;
+mod string;
+mod yaml;
+
+pub use number::float;
+use sink::Sink;
+
 use crate::{Error, Item, Pos};
 
 /// Shared subtrees let a small tree stand for a huge text, so a writer asks before it goes on.
@@ -8,8 +18,8 @@ use crate::{Error, Item, Pos};
 pub type Guard<'g> = &'g mut dyn FnMut(usize) -> bool;
 
 /// Writes a document as YAML, ending in a line break, with no `---`.
-pub fn yaml(_out: &mut Vec<u8>, _document: &Item<'_>, _guard: Guard<'_>) -> Result<(), Error> {
-    todo!()
+pub fn yaml(out: &mut Vec<u8>, document: &Item<'_>, guard: Guard<'_>) -> Result<(), Error> {
+    Sink::new(out, guard).yaml_document(document).map_err(|error| *error)
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,21 +31,16 @@ pub struct JsonStyle {
 }
 
 /// Writes a document as JSON, with no final line break.
-pub fn json(_out: &mut Vec<u8>, _document: &Item<'_>, _style: JsonStyle, _guard: Guard<'_>) -> Result<(), Error> {
-    todo!()
+pub fn json(out: &mut Vec<u8>, document: &Item<'_>, style: JsonStyle, guard: Guard<'_>) -> Result<(), Error> {
+    Sink::new(out, guard).json(document, style, 0).map_err(|error| *error)
 }
 
 /// Writes a document in the `-o pos` layout.
 pub fn positions(
-    _out: &mut Vec<u8>,
-    _document: &Item<'_>,
-    _describe: &dyn Fn(Pos) -> String,
-    _guard: Guard<'_>,
+    out: &mut Vec<u8>,
+    document: &Item<'_>,
+    describe: &dyn Fn(Pos) -> String,
+    guard: Guard<'_>,
 ) -> Result<(), Error> {
-    todo!()
-}
-
-/// Appends a float as Go's `strconv.FormatFloat` does with verb `e`, `f` or `g`. No precision means the shortest digits.
-pub fn float(_out: &mut Vec<u8>, _value: f64, _verb: u8, _precision: Option<usize>) {
-    todo!()
+    Sink::new(out, guard).positions_document(document, describe).map_err(|error| *error)
 }

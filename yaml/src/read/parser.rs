@@ -1,0 +1,227 @@
+//! The reader's state, and how finished items become collections.
+
+use bumpalo::Bump;
+
+use super::cursor::{Break, Cursor, Mark};
+use super::properties::Anchors;
+use super::{Options, merge};
+use crate::error::Fallible;
+use crate::{Error, Item, KeyIndex, MAX_DEPTH, Meta, Node};
+
+/// An implicit key must end within this many characters of its start.
+const LONGEST_KEY: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Plain,
+    Template,
+}
+
+pub(super) struct Parser<'a> {
+    pub cursor: Cursor<'a>,
+    pub arena: &'a Bump,
+    pub mode: Mode,
+    pub strict: bool,
+    pub anchors: Anchors<'a>,
+    /// The handles that `%TAG` declared for this document, with their prefixes.
+    pub tag_handles: foldhash::HashMap<&'a str, &'a str>,
+    pub map_key_lines: Vec<u32>,
+    /// The items of every open collection, outermost first.
+    pub items: Vec<Item<'a>>,
+    /// A scalar that cannot be borrowed, while it is put together.
+    pub buffer: Vec<u8>,
+    /// The breaks of the empty lines that a scalar has passed since its last text.
+    pub empty_lines: Vec<u8>,
+    depth: usize,
+}
+
+/// A finished node, with what its item needs to know about it.
+#[derive(Clone, Copy)]
+pub(super) struct Parsed<'a> {
+    pub node: Node<'a>,
+    pub meta: Option<&'a Meta<'a>>,
+    /// Levels of collections, counting those that aliases bring.
+    pub height: usize,
+}
+
+impl<'a> Parsed<'a> {
+    pub const fn scalar(node: Node<'a>) -> Self {
+        Self { node, meta: None, height: 0 }
+    }
+}
+
+/// A collection that is being filled.
+pub(super) struct Open {
+    first: usize,
+    line: u32,
+    tallest: usize,
+    has_merges: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, arena: &'a Bump, options: Options, mode: Mode) -> Fallible<Self> {
+        Ok(Self {
+            cursor: Cursor::new(text, options.file, mode != Mode::Plain)?,
+            arena,
+            mode,
+            strict: options.strict,
+            anchors: Anchors::default(),
+            tag_handles: Default::default(),
+            map_key_lines: Vec::new(),
+            items: Vec::with_capacity(64),
+            buffer: Vec::new(),
+            empty_lines: Vec::new(),
+            depth: 0,
+        })
+    }
+
+    #[inline]
+    pub fn open(&mut self) -> Fallible<Open> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(Error::too_deep(self.cursor.pos(self.cursor.line)));
+        }
+        Ok(Open { first: self.items.len(), line: self.cursor.line, tallest: 0, has_merges: false })
+    }
+
+    #[inline]
+    pub fn add_element(&mut self, open: &mut Open, value: Parsed<'a>, line: u32) {
+        open.tallest = open.tallest.max(value.height);
+        self.items.push(Item { key: Node::Null, value: value.node, pos: self.cursor.pos(line), meta: value.meta });
+    }
+
+    #[inline]
+    pub fn add_entry(&mut self, open: &mut Open, key: Parsed<'a>, value: Parsed<'a>, line: u32) -> Fallible<()> {
+        open.tallest = open.tallest.max(key.height).max(value.height);
+        let mut item = Item { key: key.node, value: value.node, pos: self.cursor.pos(line), meta: value.meta };
+        if let Some(of_key) = key.meta.filter(|meta| meta.tag.is_some() || meta.syntax.merges) {
+            let mut meta = Meta { key_tag: of_key.tag, ..item.meta() };
+            meta.syntax.merges = of_key.syntax.merges;
+            item.meta = Some(self.arena.alloc(meta));
+            if meta.syntax.merges {
+                merge::sources(&item)?;
+                open.has_merges = true;
+            }
+        }
+        self.items.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn close_array(&mut self, open: Open) -> Fallible<Parsed<'a>> {
+        self.close(open, Node::array)
+    }
+
+    #[inline]
+    pub fn close_map(&mut self, open: Open) -> Fallible<Parsed<'a>> {
+        if open.has_merges && self.mode == Mode::Plain {
+            let merged = merge::resolve_merges(&self.items[open.first..])?;
+            self.items.truncate(open.first);
+            self.items.extend(merged);
+        }
+        if may_repeat_a_key(&self.items[open.first..]) {
+            self.settle_repeated_keys(open.first);
+        }
+        self.close(open, Node::map)
+    }
+
+    #[inline]
+    fn close(&mut self, open: Open, wrap: impl Fn(&'a [Item<'a>]) -> Node<'a>) -> Fallible<Parsed<'a>> {
+        if open.tallest >= MAX_DEPTH {
+            return Err(Error::too_deep(self.cursor.pos(open.line)));
+        }
+        self.depth -= 1;
+        let node = wrap(self.arena.alloc_slice_copy(&self.items[open.first..]));
+        self.items.truncate(open.first);
+        Ok(Parsed { node, meta: None, height: open.tallest + 1 })
+    }
+
+    /// In data, the last value goes to the first place. In a template, code decides, so the item is only marked.
+    fn settle_repeated_keys(&mut self, first: usize) {
+        let mut keys = KeyIndex::default();
+        let mut kept = first;
+        for at in first..self.items.len() {
+            let mut item = self.items[at];
+            match keys.find(&self.items[first..kept], item.key).map(|earlier| first + earlier) {
+                Some(earlier) if self.mode == Mode::Plain => {
+                    self.items[earlier] = item;
+                    continue;
+                }
+                Some(earlier) if !merge::merges(&item) && !merge::merges(&self.items[earlier]) => {
+                    let mut meta = item.meta();
+                    meta.syntax.repeats_key = true;
+                    item.meta = Some(self.arena.alloc(meta));
+                }
+                _ => {}
+            }
+            self.items[kept] = item;
+            kept += 1;
+        }
+        self.items.truncate(kept);
+    }
+
+    /// Checks a node that starts at `start` and that the `:` at the cursor makes a key.
+    #[inline]
+    pub fn check_implicit_key(&self, start: Mark) -> Fallible<()> {
+        let cursor = &self.cursor;
+        if cursor.line != start.line {
+            let hint = format!("this continues what starts on line {}: check the indentation, or quote it", start.line);
+            return Err(cursor.error("a key must be on one line with its ':'").with_hint(hint));
+        }
+        if cursor.at - start.at > LONGEST_KEY && cursor.text[start.at..cursor.at].chars().count() > LONGEST_KEY {
+            let error = cursor.error_at(start, format!("the key is longer than {LONGEST_KEY} characters"));
+            return Err(error.with_hint("write '? ' before a long key, and ': ' on the next line"));
+        }
+        Ok(())
+    }
+
+    /// Notes a map that became a key with no `?` to ask for it.
+    #[inline]
+    pub fn note_implicit_key(&mut self, key: Parsed<'a>, line: u32) {
+        if matches!(key.node, Node::Map(items) if !items.is_empty()) && self.map_key_lines.last() != Some(&line) {
+            self.map_key_lines.push(line);
+        }
+    }
+
+    /// Joins two lines of a scalar in the buffer: a lone newline becomes a space.
+    #[inline]
+    pub fn fold(&mut self, line_break: Break) {
+        match line_break {
+            Break::Newline if self.empty_lines.is_empty() => self.buffer.push(b' '),
+            Break::Newline => self.buffer.extend_from_slice(&self.empty_lines),
+            _ => self.keep_breaks(Some(line_break)),
+        }
+    }
+
+    #[inline]
+    pub fn keep_breaks(&mut self, line_break: Option<Break>) {
+        if let Some(line_break) = line_break {
+            line_break.append_to(&mut self.buffer);
+        }
+        if !self.empty_lines.is_empty() {
+            self.buffer.extend_from_slice(&self.empty_lines);
+        }
+    }
+
+    pub fn take_buffer(&mut self) -> &'a [u8] {
+        let text = self.arena.alloc_slice_copy(&self.buffer);
+        self.buffer.clear();
+        text
+    }
+}
+
+/// Clears most maps without comparing keys: each key claims one of 256 bits.
+#[inline]
+fn may_repeat_a_key(items: &[Item<'_>]) -> bool {
+    let mut claimed = [0u64; 4];
+    items.iter().any(|item| {
+        let bit = match item.key.as_bytes() {
+            Some(key @ [first, .., last]) => key.len() * 29 + usize::from(*first) * 7 + usize::from(*last),
+            _ => 0,
+        };
+        let (word, mask) = (&mut claimed[bit / 64 % 4], 1 << (bit % 64));
+        let is_taken = *word & mask != 0;
+        *word |= mask;
+        is_taken
+    })
+}

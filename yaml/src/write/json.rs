@@ -1,0 +1,129 @@
+//! JSON output.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use super::JsonStyle;
+use super::number::json_float;
+use super::sink::{Sink, descend};
+use crate::error::Fallible;
+use crate::{Error, Item, Node, Pos};
+
+/// The bytes that are copied into a string without a second look.
+static IS_ORDINARY: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = b' ';
+    while byte < 0x80 {
+        table[byte as usize] = !matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&');
+        byte += 1;
+    }
+    table
+};
+
+impl Sink<'_> {
+    pub fn json(&mut self, item: &Item<'_>, style: JsonStyle, depth: usize) -> Fallible<()> {
+        self.admit(0, item.pos)?;
+        match item.value {
+            Node::Str(bytes) => self.json_string(&bytes, item.pos)?,
+            Node::Float(value) if value.is_finite() => json_float(self.out, value),
+            Node::Float(_) => return Err(Error::new("JSON cannot hold NaN or infinity", item.pos)),
+            Node::Map(items) if !items.is_empty() => self.json_object(&items, style, descend(depth, item.pos)?)?,
+            Node::Array(items) if !items.is_empty() => self.json_array(&items, style, descend(depth, item.pos)?)?,
+            node => self.word(node, item.pos)?,
+        }
+        Ok(())
+    }
+
+    fn json_array(&mut self, items: &[Item<'_>], style: JsonStyle, depth: usize) -> Fallible<()> {
+        for (at, item) in items.iter().enumerate() {
+            self.out.push(if at == 0 { b'[' } else { b',' });
+            self.json_line(style, depth);
+            self.json(item, style, depth)?;
+        }
+        self.json_line(style, depth - 1);
+        self.out.push(b']');
+        Ok(())
+    }
+
+    fn json_object(&mut self, items: &[Item<'_>], style: JsonStyle, depth: usize) -> Fallible<()> {
+        for (at, (name, index)) in self.json_members(items, style)?.iter().enumerate() {
+            self.out.push(if at == 0 { b'{' } else { b',' });
+            self.json_line(style, depth);
+            self.json_string(name, items[*index].pos)?;
+            self.put(if style.indent == 0 { b":" } else { b": " });
+            self.json(&items[*index], style, depth)?;
+        }
+        self.json_line(style, depth - 1);
+        self.out.push(b'}');
+        Ok(())
+    }
+
+    /// The name and the index of each item, in the order of writing.
+    fn json_members<'a>(&mut self, items: &[Item<'a>], style: JsonStyle) -> Fallible<Vec<(Cow<'a, [u8]>, usize)>> {
+        let mut members = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            members.push((self.json_name(item)?, index));
+        }
+        members.sort_unstable();
+        if let Some(pair) = members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let error = Error::new("two keys of the map would have the same name in JSON", items[pair[1].1].pos);
+            return Err(error.with_hint("JSON keys are strings, so 1 and \"1\" are one key"));
+        }
+        if style.keep_order {
+            members.sort_unstable_by_key(|&(_, index)| index);
+        }
+        Ok(members)
+    }
+
+    fn json_name<'a>(&mut self, item: &Item<'a>) -> Fallible<Cow<'a, [u8]>> {
+        match item.key {
+            Node::Str(bytes) => Ok(Cow::Borrowed(bytes.get())),
+            Node::Map(_) | Node::Array(_) => Err(Error::new("JSON cannot have a map or an array as a key", item.pos)),
+            scalar => {
+                let start = self.out.len();
+                self.word(scalar, item.pos)?;
+                Ok(Cow::Owned(self.out.split_off(start)))
+            }
+        }
+    }
+
+    fn json_line(&mut self, style: JsonStyle, depth: usize) {
+        if style.indent > 0 {
+            self.out.push(b'\n');
+            self.indent(style.indent * depth);
+        }
+    }
+
+    fn json_string(&mut self, mut rest: &[u8], pos: Pos) -> Fallible<()> {
+        self.out.push(b'"');
+        loop {
+            let run = rest.iter().position(|&byte| !IS_ORDINARY[usize::from(byte)]).unwrap_or(rest.len());
+            self.admit(run, pos)?;
+            self.put(&rest[..run]);
+            if run == rest.len() {
+                break;
+            }
+            rest = &rest[run..];
+            rest = &rest[self.json_character(rest)..];
+        }
+        self.out.push(b'"');
+        Ok(())
+    }
+
+    /// Writes the character, or the stray byte, that `bytes` starts with, and returns its length.
+    fn json_character(&mut self, bytes: &[u8]) -> usize {
+        let (Some(c), length) = bstr::decode_utf8(bytes) else {
+            self.put(br"\ufffd");
+            return 1;
+        };
+        match c {
+            '"' | '\\' => self.put(&[b'\\', c as u8]),
+            '\x08' | '\t' | '\n' | '\x0C' | '\r' => self.put(&[b'\\', b"btn fr"[c as usize - 8]]),
+            ..='\x7F' | '\u{2028}' | '\u{2029}' => {
+                let _ = write!(self.out, "\\u{:04x}", u32::from(c));
+            }
+            _ => self.put(&bytes[..length]),
+        }
+        length
+    }
+}

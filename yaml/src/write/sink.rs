@@ -1,0 +1,61 @@
+//! The buffer that every writer fills, and the limits on it.
+
+use super::Guard;
+use crate::error::Fallible;
+use crate::{Error, MAX_DEPTH, Pos, Unknown};
+
+/// The most bytes that are written between two calls of the guard, other than those of one scalar.
+const STRIDE: usize = 32 << 10;
+
+pub(super) struct Sink<'w> {
+    pub out: &'w mut Vec<u8>,
+    guard: Guard<'w>,
+    /// The size up to which the guard need not be asked.
+    allowed: usize,
+}
+
+impl<'w> Sink<'w> {
+    pub fn new(out: &'w mut Vec<u8>, guard: Guard<'w>) -> Self {
+        Self { out, guard, allowed: 0 }
+    }
+
+    #[inline]
+    pub fn put(&mut self, bytes: &[u8]) {
+        self.out.extend_from_slice(bytes);
+    }
+
+    #[inline]
+    pub fn indent(&mut self, width: usize) {
+        // A copy of fixed size is a few instructions, where one of any size is a call.
+        const SPACES: [u8; 32] = [b' '; 32];
+        let end = self.out.len() + width;
+        while self.out.len() < end {
+            self.out.extend_from_slice(&SPACES);
+        }
+        self.out.truncate(end);
+    }
+
+    /// Asks for room for about `more` bytes.
+    #[inline]
+    pub fn admit(&mut self, more: usize, pos: Pos) -> Fallible<()> {
+        let size = self.out.len() + more;
+        if size < self.allowed { Ok(()) } else { self.ask_guard(size, pos) }
+    }
+
+    #[cold]
+    fn ask_guard(&mut self, size: usize, pos: Pos) -> Fallible<()> {
+        self.allowed = size + STRIDE;
+        if (self.guard)(size) { Ok(()) } else { Err(Error::limit("writing the output went past a limit", pos)) }
+    }
+}
+
+/// The depth inside a collection that is at `depth`.
+#[inline]
+pub(super) fn descend(depth: usize, pos: Pos) -> Fallible<usize> {
+    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(Error::too_deep(pos)) }
+}
+
+#[cold]
+pub(super) fn unknown_error(unknown: &Unknown<'_>, pos: Pos) -> Box<Error> {
+    Error::new(format!("the value of {} is unknown, so it cannot be written", unknown.path), pos)
+}

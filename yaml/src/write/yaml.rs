@@ -1,0 +1,152 @@
+//! The layout of YAML output.
+//!
+//! The bytes of a collection depend only on its items and its indentation: [`Sink::block`] starts where the first item
+//! goes and ends its last line. That is the unit that a cache of constant subtrees can keep.
+
+use super::number::yaml_float;
+use super::sink::{Sink, descend, unknown_error};
+use super::string::{Style, fits_before_colon};
+use crate::error::Fallible;
+use crate::{Item, Node, Pos};
+
+const STEP: usize = 2;
+
+/// What comes before a node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum After {
+    Nothing,
+    /// `- `, `? ` or `: `, after which a collection starts on the same line.
+    Indicator,
+    /// `key:`, after which it starts on the next.
+    Key,
+}
+
+/// Where an item is.
+#[derive(Clone, Copy)]
+struct Place {
+    indent: usize,
+    depth: usize,
+    pos: Pos,
+}
+
+impl Sink<'_> {
+    pub fn yaml_document(&mut self, document: &Item<'_>) -> Fallible<()> {
+        self.value(document, After::Nothing, Place { indent: 0, depth: 0, pos: document.pos })
+    }
+
+    #[inline(always)]
+    fn value(&mut self, item: &Item<'_>, after: After, place: Place) -> Fallible<()> {
+        self.node(item.value, item.meta.and_then(|meta| meta.tag), after, place)
+    }
+
+    /// Writes a node and ends its last line.
+    #[inline(always)]
+    fn node(&mut self, node: Node<'_>, tag: Option<&str>, after: After, place: Place) -> Fallible<()> {
+        let (is_map, items) = match node {
+            Node::Map(items) if !items.is_empty() => (true, items.get()),
+            Node::Array(items) if !items.is_empty() => (false, items.get()),
+            _ => {
+                if after == After::Key {
+                    self.out.push(b' ');
+                }
+                if !self.leaf(node, style_of(node), tag, place)? {
+                    self.out.push(b'\n');
+                }
+                return Ok(());
+            }
+        };
+        let is_indented = after == After::Indicator || after == After::Key && is_map;
+        let indent = place.indent + if is_indented { STEP } else { 0 };
+        if let Some(tag) = tag {
+            self.put(if after == After::Key { b" " } else { b"" });
+            self.put(tag.as_bytes());
+        }
+        if after == After::Key || tag.is_some() {
+            self.out.push(b'\n');
+            self.indent(indent);
+        }
+        self.block(items, is_map, indent, descend(place.depth, place.pos)?)
+    }
+
+    fn block(&mut self, items: &[Item<'_>], is_map: bool, indent: usize, depth: usize) -> Fallible<()> {
+        for (at, item) in items.iter().enumerate() {
+            let place = Place { indent, depth, pos: item.pos };
+            if at > 0 {
+                self.indent(indent);
+            }
+            let after = if is_map {
+                self.key(item, place)?
+            } else {
+                self.put(b"- ");
+                After::Indicator
+            };
+            self.value(item, after, place)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn key(&mut self, item: &Item<'_>, place: Place) -> Fallible<After> {
+        let tag = item.meta.and_then(|meta| meta.key_tag);
+        let style = if matches!(item.key.as_bytes(), Some(b"<<")) { Style::DoubleQuoted } else { style_of(item.key) };
+        let is_simple = match item.key {
+            Node::Str(bytes) | Node::BigInt(bytes) => fits_before_colon(&bytes, style, tag.map_or(0, str::len)),
+            Node::Map(items) | Node::Array(items) => items.is_empty(),
+            _ => true,
+        };
+        if !is_simple {
+            return self.explicit_key(item.key, tag, place);
+        }
+        self.leaf(item.key, style, tag, place)?;
+        self.out.push(b':');
+        Ok(After::Key)
+    }
+
+    #[cold]
+    fn explicit_key(&mut self, key: Node<'_>, tag: Option<&str>, place: Place) -> Fallible<After> {
+        self.put(b"? ");
+        self.node(key, tag, After::Indicator, place)?;
+        self.indent(place.indent);
+        self.put(b": ");
+        Ok(After::Indicator)
+    }
+
+    /// Writes a scalar or an empty collection. Returns whether it has ended its last line.
+    #[inline(always)]
+    fn leaf(&mut self, node: Node<'_>, style: Style, tag: Option<&str>, place: Place) -> Fallible<bool> {
+        // A node has one tag at most, and bytes cannot do without `!!binary`.
+        if let Some(tag) = tag.filter(|_| style != Style::Binary) {
+            self.put(tag.as_bytes());
+            self.out.push(b' ');
+        }
+        match node {
+            Node::Str(bytes) => self.string(&bytes, style, place.indent + STEP, place.pos),
+            _ => self.word(node, place.pos).map(|()| false),
+        }
+    }
+
+    /// Writes a node that is always spelled the same way: anything but a string or a collection with items.
+    pub fn word(&mut self, node: Node<'_>, pos: Pos) -> Fallible<()> {
+        self.admit(0, pos)?;
+        match node {
+            Node::Null => self.put(b"null"),
+            Node::Bool(true) => self.put(b"true"),
+            Node::Bool(false) => self.put(b"false"),
+            Node::Int(value) => self.put(itoa::Buffer::new().format(value).as_bytes()),
+            Node::Float(value) => yaml_float(self.out, value),
+            Node::BigInt(text) | Node::Str(text) => {
+                self.admit(text.len(), pos)?;
+                self.put(&text);
+            }
+            Node::Map(_) => self.put(b"{}"),
+            Node::Array(_) => self.put(b"[]"),
+            Node::Unknown(unknown) => return Err(unknown_error(unknown, pos)),
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn style_of(node: Node<'_>) -> Style {
+    node.as_bytes().map_or(Style::Plain, Style::of)
+}
