@@ -6,5 +6,7 @@ mod api;
 mod modules;
 mod overlay;
 mod schema;
+mod batch;
 
 pub use api::*;
+pub use batch::{Batch, Ending, Renderer};

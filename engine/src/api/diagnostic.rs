@@ -82,6 +82,12 @@ impl Diagnostic {
         self
     }
 
+    /// Adds an outermost step to the trace, as in `Job eu/paris.yml`.
+    pub fn during(mut self, phase: impl Into<String>) -> Self {
+        self.trace.insert(0, Step { name: phase.into(), location: None });
+        self
+    }
+
     /// One JSON object on one line, with no line break.
     pub fn to_json(&self) -> String {
         todo!()

@@ -103,3 +103,10 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 }
+
+impl From<Arc<AtomicBool>> for Cancel {
+    /// A switch that is thrown by setting the flag, as a signal handler can.
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}

@@ -1,0 +1,174 @@
+//! An ordered, bounded, parallel map over an iterator that may block.
+//!
+//! A render can take less time than waking a thread, so jobs are never handed from one thread to another. Each worker
+//! takes its own next job, and whichever one completes the oldest result delivers all that are ready.
+
+use std::{
+    collections::VecDeque,
+    iter::{Enumerate, Fuse},
+    ops::ControlFlow,
+    sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc},
+    thread,
+    time::Duration,
+};
+
+use super::Ending;
+use crate::Cancel;
+
+/// How many results for each thread may wait behind a slow job.
+const BACKLOG: usize = 64;
+const MAX_THREADS: usize = 1024;
+/// How often the caller's cancellation is passed on to renders under way.
+const POLL: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy)]
+pub(super) struct Switches<'a> {
+    /// The caller's, which is only read.
+    pub outer: Option<&'a Cancel>,
+    /// Thrown when the pool stops early, for any reason.
+    pub stop: &'a Cancel,
+}
+
+struct Pool<'a, Jobs, R, Deliver> {
+    jobs: Mutex<Enumerate<Fuse<Jobs>>>,
+    results: Mutex<Results<R>>,
+    has_room: Condvar,
+    deliver: Mutex<Deliver>,
+    window: usize,
+    switches: Switches<'a>,
+}
+
+struct Results<R> {
+    /// The index of the job that `slots[0]` is for.
+    first: usize,
+    slots: VecDeque<Option<R>>,
+    is_delivering: bool,
+    /// Workers waiting on `has_room`.
+    waiting: usize,
+}
+
+pub(super) fn run<Jobs: Iterator + Send, R: Send>(
+    threads: usize,
+    switches: Switches,
+    jobs: Jobs,
+    work: impl Fn(Jobs::Item) -> R + Sync,
+    deliver: impl FnMut(R) -> ControlFlow<()> + Send,
+) -> Ending {
+    let threads = threads.clamp(1, MAX_THREADS);
+    let pool = Pool {
+        jobs: Mutex::new(jobs.fuse().enumerate()),
+        results: Mutex::new(Results { first: 0, slots: VecDeque::new(), is_delivering: false, waiting: 0 }),
+        has_room: Condvar::new(),
+        deliver: Mutex::new(deliver),
+        window: threads * BACKLOG,
+        switches,
+    };
+    thread::scope(|scope| {
+        // Nothing is sent: the channel closes when the last worker ends.
+        let (alive, all_ended) = mpsc::channel::<()>();
+        let spawn = |_: &usize| {
+            let (alive, pool, work) = (alive.clone(), &pool, &work);
+            let worker = move || {
+                let _alive = alive;
+                pool.work(work);
+            };
+            thread::Builder::new().spawn_scoped(scope, worker).is_ok()
+        };
+        if (0..threads).take_while(spawn).count() == 0 {
+            pool.work(&work);
+        }
+        drop(alive);
+        while switches.outer.is_some() && all_ended.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
+            if switches.is_cancelled() {
+                pool.stop();
+            }
+        }
+    });
+    match () {
+        () if switches.is_cancelled() => Ending::Cancelled,
+        () if switches.stop.is_cancelled() => Ending::Stopped,
+        () => Ending::Finished,
+    }
+}
+
+impl Switches<'_> {
+    fn is_cancelled(self) -> bool {
+        self.outer.is_some_and(Cancel::is_cancelled)
+    }
+
+    fn is_running(self) -> bool {
+        !self.stop.is_cancelled() && !self.is_cancelled()
+    }
+}
+
+impl<Jobs: Iterator, R, Deliver: FnMut(R) -> ControlFlow<()>> Pool<'_, Jobs, R, Deliver> {
+    fn work(&self, work: &impl Fn(Jobs::Item) -> R) {
+        // The others would wait for ever for the result of a worker that panicked.
+        let _guard = OnPanic(|| self.stop());
+        while let Some((index, job)) = self.next_job() {
+            self.finish(index, work(job));
+        }
+    }
+
+    fn next_job(&self) -> Option<(usize, Jobs::Item)> {
+        let mut jobs = lock(&self.jobs);
+        self.switches.is_running().then(|| jobs.next())?.filter(|_| self.switches.is_running())
+    }
+
+    /// Files a result, delivers what is ready unless another worker is at it, and waits until there is room for more.
+    fn finish(&self, index: usize, result: R) {
+        let mut results = lock(&self.results);
+        let slot = index - results.first;
+        if results.slots.len() <= slot {
+            results.slots.resize_with(slot + 1, || None);
+        }
+        results.slots[slot] = Some(result);
+        if !results.is_delivering {
+            results = self.deliver_ready(results);
+        }
+        while results.slots.len() >= self.window && !self.switches.stop.is_cancelled() {
+            results.waiting += 1;
+            results = self.has_room.wait(results).unwrap_or_else(PoisonError::into_inner);
+            results.waiting -= 1;
+        }
+    }
+
+    fn deliver_ready<'s>(&'s self, mut results: MutexGuard<'s, Results<R>>) -> MutexGuard<'s, Results<R>> {
+        results.is_delivering = true;
+        while let Some(result) = results.slots.front_mut().and_then(Option::take) {
+            results.slots.pop_front();
+            results.first += 1;
+            if results.waiting > 0 && results.slots.len() < self.window {
+                self.has_room.notify_all();
+            }
+            drop(results);
+            if !self.switches.is_running() || lock(&self.deliver)(result).is_break() {
+                self.stop();
+            }
+            results = lock(&self.results);
+        }
+        results.is_delivering = false;
+        results
+    }
+
+    fn stop(&self) {
+        self.switches.stop.cancel();
+        let _results = lock(&self.results);
+        self.has_room.notify_all();
+    }
+}
+
+struct OnPanic<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0();
+        }
+    }
+}
+
+/// A panic reaches the caller when the threads are joined, so a poisoned lock adds nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
