@@ -7,14 +7,16 @@ use ytt_engine::{Diagnostic, Diagnostics, Kind, Severity};
 
 use crate::arguments::Settings;
 
-pub type Result<T = ()> = std::result::Result<T, Stop>;
+pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
 
 /// Why a command ends early.
 pub enum Stop {
-    /// Exit 1, after these. There are none if they have been reported already.
+    /// Exit 1, after these.
     Failed(Diagnostics),
     /// Exit 0: help was printed, or whoever read the output has gone.
     Finished,
+    /// Exit as a shell reports this signal.
+    Signalled(u8),
 }
 
 impl<T: Into<Diagnostics>> From<T> for Stop {

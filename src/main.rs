@@ -1,6 +1,7 @@
 //! The `ytt` command: reads its arguments into `Settings`, and hands them to one of `commands`.
 
 mod arguments;
+mod batch;
 mod commands;
 mod console;
 mod inputs;
@@ -19,5 +20,6 @@ fn main() -> ExitCode {
             console::report(&diagnostics, &settings);
             ExitCode::FAILURE
         }
+        Err(Stop::Signalled(signal)) => ExitCode::from(128 + signal),
     }
 }

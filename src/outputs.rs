@@ -68,6 +68,22 @@ impl<'a> Destination<'a> {
     }
 }
 
+/// The warning for someone who takes only the stream of an output that also has text files.
+pub fn text_left_out(output: &Output, flags: &str) -> Option<Diagnostic> {
+    let file = output.file(0).filter(|file| file.is_text)?;
+    let message = format!("Non-YAML templates, such as '{}', are not part of the output stream", file.path);
+    Some(Diagnostic::new(Severity::Warning, Kind::Output, message).hint(format!("to write them, use {flags}")))
+}
+
+/// Applies `--warnings-as-errors` to a warning of the command's own.
+pub fn unless_fatal(mut warning: Diagnostic, settings: &Settings) -> Result<Diagnostic, Diagnostics> {
+    if !settings.request.warnings_as_errors {
+        return Ok(warning);
+    }
+    warning.severity = Severity::Error;
+    Err(warning.into())
+}
+
 /// The files of an output, each with the input that it came from.
 pub fn new_files<'a>(output: &'a Output, reader: &'a Reader) -> Vec<NewFile<'a>> {
     let describe =

@@ -1,7 +1,7 @@
 //! Every flag: its name, its help, and the setting that it changes.
 
 use super::{
-    flag::{Group, switch, value, word},
+    flag::{Group, switch, value, values, word},
     syntax::{duration, list, optional_path, parsed, size, text},
 };
 
@@ -83,6 +83,26 @@ pub static RESULTS: Group = Group { heading: "Output", flags: &[
         |s| &mut s.inspect_values),
     switch("data-values-schema-inspect", "Print the schema instead of rendering (needs -o openapi-v3 or json-schema)",
         |s| &mut s.inspect_schema),
+]};
+
+#[rustfmt::skip]
+pub static BATCH: Group = Group { heading: "Jobs", flags: &[
+    values("each", "PATH", "A job for each of these values files, and each .yml, .yaml or .json below a directory",
+        |s, v| push(&mut s.batch.each, v.into())),
+    value("output-dir", "DIR", "Where --each writes, at the same relative paths as the values files",
+        |s, v| optional_path(v).map(|path| s.batch.output_directory = path)),
+    switch("directory-per-job", "Write a directory for each job, as --output-files would, instead of one stream",
+        |s| &mut s.batch.directory_per_job),
+    value("requests", "PATH", r#"A job for each line {"id": ..., "values": {...}} of a file, or - for standard input"#,
+        |s, v| optional_path(v).map(|path| s.batch.requests = path)),
+    value("jobs", "COUNT", "How many jobs run at once [default: one for each core]",
+        |s, v| parsed(v, "a whole number").map(|count| s.batch.threads = count)).short('j'),
+    value("shard", "K/N", "Run only share K of N; K counts from 0 or from 1",
+        |s, v| parsed(v, "K/N with K at most N, as in 2/8").map(|shard| s.batch.shard = shard)),
+    switch("fail-fast", "Stop at the first job that fails",
+        |s| &mut s.batch.fail_fast),
+    switch("check", "Check each job as ytt check does, and write no output",
+        |s| &mut s.check),
 ]};
 
 #[rustfmt::skip]

@@ -5,6 +5,8 @@ use std::{ffi::OsString, path::PathBuf};
 use ytt_engine::{Options, Request};
 use ytt_files::Links;
 
+use crate::batch::BatchFlags;
+
 /// One field, or one field of a field, for each flag.
 #[derive(Default)]
 pub struct Settings {
@@ -31,6 +33,7 @@ pub struct Settings {
     pub help: bool,
     pub version: bool,
 
+    pub batch: BatchFlags,
     pub check: bool,
     pub write: bool,
     pub shell: Option<clap_complete::Shell>,

@@ -5,7 +5,7 @@ use ytt_engine::{REFERENCE_VERSION, VERSION};
 use super::{Command, ROOT, find};
 use crate::{
     arguments::{Settings, description},
-    console::{Result, input_error, print},
+    console::{Result, input_error, log, print},
 };
 
 pub fn help(settings: &Settings) -> Result {
@@ -19,9 +19,11 @@ pub fn print_help(command: &Command) -> Result {
     print(described.render_help().to_string().as_bytes())
 }
 
-/// Scripts read the first line to learn which features they can use.
+/// Scripts parse standard output, so that has exactly the reference's form.
 pub fn version(_: &Settings) -> Result {
-    print(format!("ytt version {REFERENCE_VERSION}\nytt in Rust {VERSION}\n").as_bytes())
+    print(format!("ytt version {REFERENCE_VERSION}\n").as_bytes())?;
+    log(format!("ytt in Rust {VERSION}\n").as_bytes());
+    Ok(())
 }
 
 pub fn completion(settings: &Settings) -> Result {

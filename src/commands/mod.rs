@@ -46,6 +46,17 @@ pub static SUBCOMMANDS: &[Command] = &[
         run: render::check,
     },
     Command {
+        name: "batch",
+        aliases: &[],
+        about: "Compile once, and render for many sets of values on all cores",
+        examples: r#"  ytt batch -f config/ --each clusters/ --output-dir out/
+  ytt batch -f config/ --each clusters/ --check
+  ytt batch -f config/ --each clusters/ --output-dir out/ --shard 2/8
+  echo '{"id": 1, "values": {"replicas": 3}}' | ytt batch -f config/ --requests -"#,
+        groups: &[&BATCH, &SOURCES, &TEMPLATES, &VALUES, &FORMAT, &CHECKS, &MESSAGES, &HELP],
+        run: crate::batch::run,
+    },
+    Command {
         name: "fmt",
         aliases: &[],
         about: "Lay out YAML files and templates, changing nothing else",

@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use ytt_engine::{Diagnostic, Diagnostics, File, Format, Kind, Output, Program, Request, Severity, Task};
+use ytt_engine::{Diagnostic, File, Format, Kind, Output, Program, Request, Severity, Task};
 
 use crate::{
     arguments::Settings,
@@ -39,9 +39,10 @@ fn render(files: Vec<File>, reader: &mut Reader, settings: &Settings) -> Result 
     match destination {
         _ if inspects => print_inspection(output.stream(), destination, settings),
         Destination::Stdout => {
-            if let Some(file) = output.files().find(|file| file.is_text) {
-                let message = format!("Non-YAML templates, such as '{}', are not printed", file.path);
-                warn(&message, "to write them, use --output-files or --dangerous-emptied-output-directory", settings)?;
+            if let Some(warning) =
+                outputs::text_left_out(&output, "--output-files or --dangerous-emptied-output-directory")
+            {
+                warn(warning, settings)?;
             }
             console::print(output.stream())
         }
@@ -85,16 +86,13 @@ fn print_inspection(text: &[u8], destination: Destination, settings: &Settings) 
         Destination::Stdout => console::print(text),
         Destination::Bulk => console::print(&outputs::bulk_files(std::iter::empty())?),
         Destination::Directory { .. } => {
-            warn("An inspection writes no files", "to see it, leave out the output directory", settings)
+            let warning = Diagnostic::new(Severity::Warning, Kind::Output, "An inspection writes no files");
+            warn(warning.hint("to see it, leave out the output directory"), settings)
         }
     }
 }
 
-fn warn(message: &str, hint: &str, settings: &Settings) -> Result {
-    let diagnostic = |severity| Diagnostics::from(Diagnostic::new(severity, Kind::Output, message).hint(hint));
-    if settings.request.warnings_as_errors {
-        return Err(diagnostic(Severity::Error).into());
-    }
-    console::report(&diagnostic(Severity::Warning), settings);
+fn warn(warning: Diagnostic, settings: &Settings) -> Result {
+    console::report(&outputs::unless_fatal(warning, settings)?.into(), settings);
     Ok(())
 }

@@ -150,6 +150,9 @@ impl Input {
 }
 
 pub fn is_yaml(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, extension)| ["yml", "yaml"].iter().any(|e| extension.eq_ignore_ascii_case(e)))
+    has_extension(name, &["yml", "yaml"])
+}
+
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

@@ -43,7 +43,7 @@ impl Walk<'_> {
     }
 
     fn follow(&mut self, directory: &Path, link: &Path, prefix: &str) -> Result<()> {
-        let real = |path| fs::canonicalize(path).map_err(|error| cannot_read(path, error));
+        let real = |path| -> Result<PathBuf> { Ok(fs::canonicalize(path).map_err(|error| cannot_read(path, error))?) };
         let target = real(link)?;
         self.trail.push(real(directory)?);
         if self.trail.iter().any(|holder| holder.starts_with(&target)) {
