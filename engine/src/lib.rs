@@ -3,10 +3,10 @@
 //! This crate never touches the file system, the environment, the network or the terminal.
 
 mod api;
+mod batch;
 mod modules;
 mod overlay;
 mod schema;
-mod batch;
 
 pub use api::*;
 pub use batch::{Batch, Ending, Renderer};

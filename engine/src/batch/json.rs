@@ -38,6 +38,8 @@ fn to_yaml(json: &str) -> Result<String, String> {
                 push_string(&mut yaml, token)?;
             }
             b'-' | b'0'..=b'9' => push_number(&mut yaml, token)?,
+            // Strict parsing refuses a bare null.
+            b'n' => yaml.push_str("!!null null"),
             b':' => yaml.push_str(": "),
             b'\t' | b'\r' => yaml.push(' '),
             _ => yaml.push_str(token),

@@ -129,6 +129,7 @@ impl<'a> Parser<'a> {
             | ("bool", meaning @ Meaning::Bool(_))
             | ("int", meaning @ (Meaning::Int(_) | Meaning::Unsigned(_)))
             | ("float", meaning @ Meaning::Float(_)) => Some(self.node(text, meaning)),
+            ("int", _) if is_decimal_integer(text) => Some(Node::BigInt(Bytes::new(text))),
             ("float", Meaning::Int(value)) => Some(Node::Float(value as f64)),
             ("timestamp", _) => Timestamp::of(text).is_valid.then(|| Node::bytes(text)),
             ("binary", _) => {
@@ -141,6 +142,10 @@ impl<'a> Parser<'a> {
             self.cursor.error_at(start, format!("{} is not a valid !!{name}", self.cursor.quote(text, "the value")))
         })
     }
+}
+
+fn is_decimal_integer(text: &[u8]) -> bool {
+    matches!(text.strip_prefix(b"-").unwrap_or(text), [b'1'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_digit))
 }
 
 /// Why strict parsing refuses a plain scalar.
