@@ -1,0 +1,120 @@
+//! Spellings of flags, usage errors, and the commands that describe the program.
+
+use crate::project::Project;
+
+fn project() -> Project {
+    Project::new(&[("a.yml", "a: 1\n"), ("yes.yml", "a: yes\n")])
+}
+
+#[test]
+fn every_spelling_of_a_flag_is_taken() {
+    let project = project();
+    for arguments in [
+        "-f a.yml",
+        "-fa.yml",
+        "-f=a.yml",
+        "--file a.yml",
+        "--file=a.yml",
+        "-sf a.yml",
+        "-sfa.yml",
+        "-f- < a.yml",
+        "-f a.yml --",
+        "-f a.yml -o ''",
+        "-f a.yml -o yaml,json -o pos",
+        "-f a.yml --output-files '' --bulk-in ''",
+        "-f a.yml --files-inspect --files-inspect=false --help=0",
+        "-f a.yml --enable-experiment-schema",
+        "template -f a.yml",
+        "tpl -f a.yml",
+        "-f a.yml t",
+    ] {
+        assert_eq!(project.output(&format!("ytt {arguments}")), "a: 1\n", "{arguments}");
+    }
+    assert_eq!(project.output("ytt -s=F -f yes.yml"), "a: true\n");
+    project.refuses("ytt --strict=T -f yes.yml", "yes.yml:1");
+    assert_eq!(project.output("ytt -v -a=b=c,d --data-values-inspect"), "-a: b=c,d\n");
+    assert_eq!(project.output("ytt -f fmt=a.yml --files-inspect -v version=1"), "- fmt\n");
+}
+
+#[test]
+fn usage_errors_exit_1_with_their_cause() {
+    let project = project();
+    for (arguments, cause) in [
+        ("--fiel a.yml", "did you mean '--file'?"),
+        ("-x", "Unknown flag '-x'"),
+        ("-f", "Expected a value in '--file"),
+        ("-f a.yml yes.yml", "Unexpected argument 'yes.yml'"),
+        ("chek", "did you mean 'check'?"),
+        ("version now", "'now'"),
+        ("--bulk-out fmt", "'ytt fmt' does not take --bulk-out"),
+        ("--strict=yes", "--strict to be true or false"),
+        ("-o ymal", "Unknown output type 'ymal'"),
+        ("-o openapi-v3", "--data-values-schema-inspect"),
+        ("--data-values-schema-inspect", "--output=openapi-v3"),
+        ("--max-memory lots", "as in 64M"),
+        ("--max-steps -1", "a whole number"),
+        ("--timeout 3days", "as in 500ms"),
+        ("--diagnostics xml", "text or json"),
+        ("completion tcsh", "bash"),
+        ("website", "out of scope"),
+    ] {
+        project.refuses(&format!("ytt {arguments}"), cause);
+    }
+}
+
+#[test]
+fn limits_reach_the_render() {
+    let project = Project::new(&[("loop.star", "while True:\n  x = 1\nend\n"), ("big.yml", "a: #@ 'x' * 9000000\n")]);
+    project.refuses("ytt -f loop.star --max-steps 1000", "--max-steps");
+    project.refuses("ytt -f loop.star --timeout 20ms", "--timeout");
+    project.refuses("ytt -f big.yml --max-memory 8MiB", "--max-memory");
+    assert_eq!(project.output("ytt -f big.yml --max-memory 0.5g --timeout 0").len(), 9_000_004);
+}
+
+#[test]
+fn diagnostics_come_as_text_colour_or_json() {
+    let project = Project::new(&[("a.yml", "a: #@ missing\n")]);
+    assert!(!project.refuses("ytt -f a.yml", "a.yml:1").contains('\x1b'));
+    project.refuses("CLICOLOR_FORCE=1 ytt -f a.yml", "\x1b[");
+    for arguments in ["-f a.yml", "-f missing.yml"] {
+        let stderr = project.refuses(&format!("ytt {arguments} --diagnostics json"), "missing");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&stderr).unwrap()["severity"], "error");
+    }
+}
+
+#[test]
+fn debug_adds_only_to_standard_error() {
+    let run = Project::new(&[("a.yml", "a: #@ len('x')\n")]).run("ytt -f a.yml --debug");
+    assert!(run.stdout == "a: 1\n" && run.stderr.contains("a.yml"), "{run:#?}");
+}
+
+#[test]
+fn the_version_has_the_form_that_scripts_parse() {
+    for line in ["ytt version", "ytt --version"] {
+        let run = project().run(line);
+        assert_eq!(run.stdout, "ytt version 0.52.0\n");
+        assert_eq!(run.stderr, format!("ytt in Rust {}\n", env!("CARGO_PKG_VERSION")));
+    }
+}
+
+#[test]
+fn the_manual_names_every_flag_in_the_help() {
+    let (project, manual) = (project(), [include_str!("../../docs/command.md"), include_str!("../../docs/batch.md")]);
+    for command in ["", "check", "batch", "fmt", "completion"] {
+        let help = project.output(&format!("ytt {command} --help"));
+        assert_eq!(help, project.output(&format!("ytt help {command}")));
+        assert!(help.contains("Examples:"), "{help}");
+        for flag in help.split_whitespace().filter(|word| word.starts_with("--")) {
+            assert!(manual.iter().any(|page| page.contains(flag)), "{flag}");
+        }
+    }
+}
+
+#[test]
+fn completion_offers_the_flags() {
+    let project = project();
+    let complete = "eval \"$(ytt completion bash)\"; COMP_WORDS=(ytt --bulk); COMP_CWORD=1; _ytt ytt --bulk ytt";
+    assert_eq!(project.output(&format!("{complete}; echo ${{COMPREPLY[*]}}")), "--bulk-in --bulk-out\n");
+    assert!(project.output("ytt completion fish").contains("Follow every symbolic link"));
+    assert!(!project.output("ytt completion fish --no-descriptions").contains("Follow every symbolic link"));
+}

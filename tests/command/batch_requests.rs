@@ -1,0 +1,106 @@
+//! `ytt batch --requests`.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::Stdio,
+};
+
+use serde_json::{Value, json};
+
+use crate::{batch_each::TEMPLATE, project::Project};
+
+const BATCH: &str = "ytt batch -f app.yml --requests";
+
+fn project(requests: &str) -> Project {
+    Project::new(&[("app.yml", TEMPLATE), ("requests", requests)])
+}
+
+fn numbered(count: usize) -> String {
+    (0..count).map(|id| json!({"id": id, "values": {"name": id}}).to_string() + "\n").collect()
+}
+
+#[test]
+fn answers_come_in_order() {
+    let expected: String = (0..500).map(|id| format!("{{\"id\":{id},\"output\":\"name: {id}\\n\"}}\n")).collect();
+    assert_eq!(project(&numbered(500)).output(&format!("{BATCH} requests --jobs 4")), expected);
+}
+
+#[test]
+fn values_mean_what_the_json_means() {
+    let long = "k".repeat(2000);
+    let values = format!(
+        r#"{{"name":"\/\ud83d\ude00\u0000\"é", "z" :	[1e2,-0.5,null,true], "<<":{{"yes":"no"}}, "{long}":{{}},
+        "big":[18446744073709551615,-123456789012345678901234567890], "a":"x\u0085 #@ y"}}"#
+    );
+    let project = project(&format!("\u{feff}{{\"values\":{}, \"id\": 1.50}}\r\n\r\n", values.replace('\n', "")));
+    let line = project.output(&format!("{BATCH} requests -o jsonl --strict"));
+    assert!(line.starts_with(r#"{"id":1.50,"#), "{line}");
+    let expected = format!(
+        r#"{{"name":"/😀\u0000\"é","z":[100,-0.5,null,true],"\u003c\u003c":{{"yes":"no"}},"{long}":{{}},"big":{},"a":"x{} #@ y"}}"#,
+        "[18446744073709551615,-123456789012345678901234567890]", '\u{85}'
+    );
+    assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["output"], expected + "\n");
+}
+
+#[test]
+fn each_bad_line_gets_an_error_line() {
+    let deep = format!(r#"{{"id":8,"values":{{"a":{}{}}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    let cases = [
+        ("SECRET", json!(null), "Cannot read request 1"),
+        (r#""SECRET""#, json!(null), "not an object"),
+        (r#"{"id":"a","value":{"name":"SECRET"}}"#, json!("a"), "unknown field 'value'"),
+        (r#"{"id":[4],"values":"SECRET"}"#, json!([4]), "must be a JSON object"),
+        (r#"{"id":5,"values":{"name":"SECRET\ud83d"}}"#, json!(5), "surrogate"),
+        (r#"{"id":6,"values":{"name":1e999}}"#, json!(6), "too large"),
+        (r#"{"id":7,"values":{"name":"fail"}}"#, json!(7), "bad name"),
+        (&deep, json!(8), "1000"),
+    ];
+    let requests: String = cases.iter().map(|(line, ..)| format!("{line}\n")).collect();
+    let run = project(&(requests + r#"{"values":{"name":"last"}}"#)).run(&format!("{BATCH} requests"));
+    assert!(
+        run.code == Some(1) && run.stderr.contains("8 of 9 jobs failed") && !run.stdout.contains("SECRET"),
+        "{run:#?}"
+    );
+    let answers: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    for (answer, (_, id, cause)) in answers.iter().zip(cases) {
+        assert!(answer["id"] == id && answer.get("output").is_none(), "{answer}");
+        assert!(answer["diagnostics"][0]["message"].as_str().unwrap().contains(cause), "{answer}");
+    }
+    assert_eq!(answers[8], json!({"id": null, "output": "name: last\n"}));
+}
+
+#[test]
+fn a_line_past_the_limit_is_skipped() {
+    let run = project(&numbered(1)).run(&format!("(head -c 67108865 /dev/zero; echo; cat requests) | {BATCH} -"));
+    let lines: Vec<&str> = run.stdout.lines().collect();
+    assert!(lines[0].contains("longer than 64 MiB") && lines[1].contains("name: 0"), "{run:#?}");
+}
+
+#[test]
+fn a_co_process_gets_each_answer_before_its_next_request() {
+    let project = project("");
+    let mut command = project.shell(&format!("exec {BATCH} - --fail-fast"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut requests, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for (name, expected) in [("a", "name: a"), ("b", "name: b"), ("fail", "bad name")] {
+        writeln!(requests, "{}", json!({"values": {"name": name}})).unwrap();
+        assert!(answers.next().unwrap().unwrap().contains(expected));
+    }
+    // Its input is still open.
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_closed_pipe_ends_an_endless_stream_quietly() {
+    let line = format!(r#"yes '{{"values":{{"name":1}}}}' 2> errors | {BATCH} - | head -n 1; exit ${{PIPESTATUS[1]}}"#);
+    assert_eq!(project("").output(&line), "{\"id\":null,\"output\":\"name: 1\\n\"}\n");
+}
+
+#[test]
+fn shards_answer_every_request_once() {
+    let project = project(&numbered(40));
+    let shards = project.output(&format!("for k in 1 2 3; do {BATCH} requests --shard $k/3; done | sort"));
+    assert_eq!(shards, project.output(&format!("{BATCH} requests | sort")));
+    assert!(project.output(&format!("{BATCH} requests --shard 1/3")).lines().count() < 40);
+}

@@ -1,0 +1,41 @@
+//! `ytt fmt`.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use crate::project::Project;
+
+fn project() -> Project {
+    Project::new(&[("in/a.yml", "a:   1\n"), ("in/b.yml", "b: 2\n"), ("in/t.txt", "t:   3\n")])
+}
+
+#[test]
+fn it_prints_yaml_files_only() {
+    assert_eq!(project().output("echo 'c:   3' | ytt fmt -f in -f -"), "a: 1\nb: 2\nc: 3\n");
+}
+
+#[test]
+fn check_lists_what_write_changes() {
+    let project = project();
+    let run = project.run("ytt fmt -f in --check");
+    assert_eq!((run.code, run.stdout.as_str()), (Some(1), "in/a.yml\n"));
+    assert_eq!(project.output("chmod 664 in/a.yml; ytt fmt -f in -f in/a.yml --write; ytt fmt -f in --check"), "");
+    assert_eq!(project.tree("in").into_values().collect::<String>(), "a: 1\nb: 2\nt:   3\n");
+    assert_eq!(fs::metadata(project.path("in/a.yml")).unwrap().permissions().mode() & 0o777, 0o664);
+}
+
+#[test]
+fn write_changes_all_files_or_none() {
+    let project = project();
+    project.refuses("ytt fmt -f in -f - --write", "stdin.yml");
+    project.refuses("ytt fmt -f in --write --check", "together");
+    project.write("in/z.yml", "z: [\n");
+    project.refuses("ytt fmt -f in --write", "in/z.yml:");
+}
+
+#[test]
+fn write_keeps_a_link_a_link() {
+    let project = project();
+    project.output("ln -s in/a.yml link.yml; ytt fmt -f link.yml --allow-symlink-destination in --write");
+    assert!(project.path("link.yml").is_symlink());
+    assert_eq!(project.read("in/a.yml"), "a: 1\n");
+}

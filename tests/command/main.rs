@@ -1,0 +1,14 @@
+//! Runs the built command on temporary directories, as a user would.
+#![cfg(unix)]
+
+mod arguments;
+mod batch_each;
+mod batch_requests;
+mod batch_runner;
+mod docs;
+mod fmt;
+mod http;
+mod inputs;
+mod outputs;
+mod project;
+mod values;
