@@ -39,8 +39,12 @@ impl Node<'_> {
             Node::Str(bytes) | Node::BigInt(bytes) => hasher.write(&bytes),
             Node::Int(int) => int.hash(&mut hasher),
             Node::Float(float) => (float + 0.0).to_bits().hash(&mut hasher),
-            Node::Map(items) | Node::Array(items) => items.len().hash(&mut hasher),
-            Node::Null | Node::Bool(_) | Node::Unknown(_) => {}
+            Node::Map(items) | Node::Array(items) => {
+                items.len().hash(&mut hasher);
+                items.iter().for_each(|item| (item.key.key_hash(), item.value.key_hash()).hash(&mut hasher));
+            }
+            Node::Bool(value) => value.hash(&mut hasher),
+            Node::Null | Node::Unknown(_) => {}
         }
         hasher.finish()
     }
@@ -76,7 +80,8 @@ impl KeyIndex {
     fn catch_up(&mut self, items: &[Item<'_>]) {
         let hash = |&at: &u32| items[at as usize].key.key_hash();
         self.table.reserve(items.len().saturating_sub(self.indexed), hash);
-        for (at, item) in items.iter().enumerate().skip(self.indexed) {
+        // A key that holds a NaN equals nothing, and many of them would all collide.
+        for (at, item) in items.iter().enumerate().skip(self.indexed).filter(|(_, item)| item.key.same(item.key)) {
             let same = |&other: &u32| items[other as usize].key.same(item.key);
             self.table.entry(item.key.key_hash(), same, hash).or_insert(at as u32);
         }

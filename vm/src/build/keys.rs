@@ -53,7 +53,8 @@ impl<'v> Vm<'v> {
         let kept = items.iter().enumerate().filter(|(at, _)| overridden.get(*at) != Some(&true));
         let mut kept: Vec<Item<'v>> = kept.map(|(_, item)| *item).collect();
         if kept.iter().any(|item| item.meta().syntax.merges) {
-            kept = ytt_yaml::read::resolve_merges(&kept)?;
+            let overrides = |item: &Item<'v>| implicit || item.annotation("yaml/map-key-override").is_some();
+            kept = ytt_yaml::read::resolve_merges_moving(&kept, &overrides)?;
         }
         let plain = |item: Item<'v>| self.with_meta(item, Meta { syntax: Syntax::default(), ..item.meta() });
         Ok(self.slice_with(kept.len(), |at| plain(kept[at]))?)

@@ -1,16 +1,22 @@
 //! Scalars that start with `|` or `>`.
 
 use super::cursor::{Break, END};
-use super::parser::Parser;
+use super::parser::{Mode, Parser};
 use super::value::Content;
 use crate::error::Fallible;
 use crate::text::is_blank;
 
 impl<'a> Parser<'a> {
     pub fn block_scalar(&mut self, margin: u32) -> Fallible<Content<'a>> {
-        let folds = self.cursor.peek() == b'>';
-        self.cursor.at += 1;
-        let (chomping, step) = self.block_header()?;
+        let start = self.cursor.at;
+        let mut folds = self.cursor.peek() == b'>';
+        let (mut chomping, step) = self.block_header()?;
+        if self.mode == Mode::Verbatim {
+            self.buffer.extend_from_slice(self.cursor.since(start).as_bytes());
+            self.buffer.push(b'\n');
+            (folds, chomping) = (false, chomping.filter(|&sign| sign == b'+'));
+        }
+        self.cursor.take_break();
         let stated = step.map(|step| margin.saturating_sub(1) + step);
         let widest = self.block_gap(stated.unwrap_or(u32::MAX))?;
         let indent = stated.unwrap_or(widest.max(margin).max(1));
@@ -36,9 +42,10 @@ impl<'a> Parser<'a> {
         Ok(Content::Quoted(self.take_buffer()))
     }
 
-    /// Reads the rest of the first line: `+` or `-`, and how far the text is indented, in either order.
+    /// Reads the first line, which may give `+` or `-`, and how far the text is indented, in either order.
     fn block_header(&mut self) -> Fallible<(Option<u8>, Option<u32>)> {
         let (mut chomping, mut step) = (None, None);
+        self.cursor.at += 1;
         loop {
             match self.cursor.peek() {
                 sign @ (b'+' | b'-') if chomping.is_none() => chomping = Some(sign),
@@ -50,7 +57,6 @@ impl<'a> Parser<'a> {
         self.end_header("the '|' or '>' that starts a block of text").map_err(|error| {
             error.with_hint("start the text on the next line, or put the whole value between quotes")
         })?;
-        self.cursor.take_break();
         Ok((chomping, step))
     }
 

@@ -148,6 +148,11 @@ impl<'a> Cursor<'a> {
         &self.text[start..self.at]
     }
 
+    /// The text from `start` up to the cursor.
+    pub fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.at]
+    }
+
     pub fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'a str {
         let start = self.at;
         while belongs(self.peek()) {

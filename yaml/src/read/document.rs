@@ -2,7 +2,7 @@
 
 use super::Template;
 use super::cursor::END;
-use super::parser::{Parsed, Parser};
+use super::parser::{Mode, Parsed, Parser};
 use super::properties::is_name_byte;
 use crate::error::Fallible;
 use crate::{Error, Item, Node};
@@ -13,16 +13,16 @@ impl<'a> Parser<'a> {
         let is_first_text = self.cursor.text[..self.cursor.at].trim_ascii().is_empty();
         let starts_bare = !(is_first_text && self.cursor.at_marker(b"---"));
         if starts_bare {
-            self.document(1)?;
+            self.document(Node::Null, 1)?;
         }
         while self.cursor.peek() != END {
             let line = self.cursor.line;
-            self.directives()?;
+            let directives = self.directives()?;
             if !self.cursor.at_marker(b"---") {
                 return Err(self.cursor.error("expected '---' to start a document"));
             }
             self.pass_marker();
-            self.document(line)?;
+            self.document(directives, line)?;
         }
         Ok(Template {
             documents: self.arena.alloc_slice_copy(&self.items),
@@ -33,13 +33,13 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn document(&mut self, line: u32) -> Fallible<()> {
+    fn document(&mut self, key: Node<'a>, line: u32) -> Fallible<()> {
         let root = self.block_node(0, false)?;
         self.cursor.skip();
         if !self.cursor.at_document_end() {
             return Err(self.after_root_error(root));
         }
-        self.items.push(Item { meta: root.meta, ..Item::element(root.node, self.cursor.pos(line)) });
+        self.items.push(Item { key, value: root.node, pos: self.cursor.pos(line), meta: root.meta });
         self.anchors.forget_names();
         self.tag_handles = Default::default();
         while self.cursor.at_marker(b"...") {
@@ -67,7 +67,8 @@ impl<'a> Parser<'a> {
         self.cursor.error(message).with_hint("check the indentation, or start a new document with '---'")
     }
 
-    fn directives(&mut self) -> Fallible<()> {
+    /// Reads any directives. Only the formatter gets their lines back.
+    fn directives(&mut self) -> Fallible<Node<'a>> {
         let mut has_version = false;
         while self.cursor.at_directive() {
             let start = self.cursor.mark();
@@ -81,9 +82,13 @@ impl<'a> Parser<'a> {
                 _ => return Err(self.cursor.error_at(start, "expected '%TAG' or a single '%YAML' directive")),
             }
             self.end_header("the directive")?;
+            if self.mode == Mode::Verbatim {
+                self.buffer.extend_from_slice(self.cursor.since(start.at).as_bytes());
+                self.buffer.push(b'\n');
+            }
             self.cursor.skip();
         }
-        Ok(())
+        Ok(if self.buffer.is_empty() { Node::Null } else { Node::bytes(self.take_buffer()) })
     }
 
     fn version_directive(&mut self) -> Fallible<()> {

@@ -1,7 +1,7 @@
 //! Collections between brackets, and the other nodes whose first character says what they are.
 
 use super::cursor::{END, Mark};
-use super::parser::{Parsed, Parser};
+use super::parser::{Mode, Parsed, Parser};
 use super::value::Content;
 use crate::Error;
 use crate::error::Fallible;
@@ -25,14 +25,20 @@ impl<'a> Parser<'a> {
     /// Reads a flow collection, a quoted scalar or an alias.
     pub fn delimited_content(&mut self, margin: u32) -> Fallible<Content<'a>> {
         let start = self.cursor.mark();
-        match self.cursor.peek() {
+        let content = match self.cursor.peek() {
             b'[' => self.flow_collection(Brackets { start, closer: b']', margin }).map(Content::Collection),
             b'{' => self.flow_collection(Brackets { start, closer: b'}', margin }).map(Content::Collection),
             b'"' => self.quoted_scalar::<b'"'>(),
             b'\'' => self.quoted_scalar::<b'\''>(),
             b'*' => self.alias(),
             _ => Err(self.no_value_error()),
+        }?;
+        // A `{{ placeholder }}` is meant for another tool, which would not know it as a block.
+        let is_placeholder = || self.cursor.line == start.line && self.map_key_lines.last() == Some(&start.line);
+        if self.mode == Mode::Verbatim && (!matches!(content, Content::Collection(_)) || is_placeholder()) {
+            return Ok(Content::Quoted(self.cursor.since(start.at).as_bytes()));
         }
+        Ok(content)
     }
 
     #[cold]

@@ -27,6 +27,9 @@ use crate::{Error, FileId, Item};
 /// The largest text that can be read, in bytes.
 pub const MAX_SIZE: usize = 1 << 30;
 
+/// A key with no `?` before it must end within this many characters of its start.
+pub const LONGEST_KEY: usize = 1024;
+
 /// Aliases may stand for this many bytes of source in all, and [`ALIAS_GROWTH`] more for each byte of the file.
 pub const ALIAS_ALLOWANCE: u64 = 16 << 20;
 pub const ALIAS_GROWTH: u64 = 100;
@@ -77,6 +80,14 @@ pub fn plain<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<Pla
 /// before the first `---`, a bare one on line 1, which may be null. Comments after the last node have no document.
 pub fn template<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<Template<'a>, Error> {
     read(text, arena, options, Mode::Template)
+}
+
+/// Reads text as it is written, with only its syntax checked.
+/// - A scalar or an alias is a string of its source. A block scalar's lines have lost their indentation.
+/// - `tag` and `key_tag` hold both the anchor and the tag.
+/// - A document's key holds its directives.
+pub(crate) fn verbatim<'a>(text: &'a str, arena: &'a Bump, file: FileId) -> Result<Template<'a>, Error> {
+    read(text, arena, Options { file, strict: false }, Mode::Verbatim)
 }
 
 fn read<'a>(text: &'a str, arena: &'a Bump, options: Options, mode: Mode) -> Result<Template<'a>, Error> {

@@ -4,17 +4,16 @@ use bumpalo::Bump;
 
 use super::cursor::{Break, Cursor, Mark};
 use super::properties::Anchors;
-use super::{Options, merge};
+use super::{LONGEST_KEY, Options, merge};
 use crate::error::Fallible;
 use crate::{Error, Item, KeyIndex, MAX_DEPTH, Meta, Node};
-
-/// An implicit key must end within this many characters of its start.
-const LONGEST_KEY: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
     Plain,
     Template,
+    /// For the formatter: the shape of the tree, with the source text in place of meaning. See [`super::verbatim`].
+    Verbatim,
 }
 
 pub(super) struct Parser<'a> {
@@ -119,7 +118,7 @@ impl<'a> Parser<'a> {
             self.items.truncate(open.first);
             self.items.extend(merged);
         }
-        if may_repeat_a_key(&self.items[open.first..]) {
+        if may_repeat_a_key(&self.items[open.first..]) && self.mode != Mode::Verbatim {
             self.settle_repeated_keys(open.first);
         }
         self.close(open, Node::map)
@@ -168,7 +167,7 @@ impl<'a> Parser<'a> {
             let hint = format!("this continues what starts on line {}: check the indentation, or quote it", start.line);
             return Err(cursor.error("a key must be on one line with its ':'").with_hint(hint));
         }
-        if cursor.at - start.at > LONGEST_KEY && cursor.text[start.at..cursor.at].chars().count() > LONGEST_KEY {
+        if cursor.at - start.at > LONGEST_KEY && cursor.since(start.at).chars().count() > LONGEST_KEY {
             let error = cursor.error_at(start, format!("the key is longer than {LONGEST_KEY} characters"));
             return Err(error.with_hint("write '? ' before a long key, and ': ' on the next line"));
         }

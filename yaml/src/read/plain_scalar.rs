@@ -1,10 +1,10 @@
 //! Scalars with no quotes.
 
 use super::cursor::{Break, END};
-use super::parser::Parser;
+use super::parser::{Mode, Parser};
 use super::value::Content;
 use crate::error::Fallible;
-use crate::text::is_blank;
+use crate::text::{is_blank, is_break};
 
 impl<'a> Parser<'a> {
     #[inline]
@@ -23,11 +23,12 @@ impl<'a> Parser<'a> {
     /// Reads a plain scalar and the white space after it. Most take one line, and are borrowed.
     #[inline]
     pub fn plain_scalar<const IN_FLOW: bool>(&mut self, margin: u32) -> Fallible<Content<'a>> {
+        let start = self.cursor.at;
         let first_line = self.plain_line::<IN_FLOW>();
-        match self.plain_gap::<IN_FLOW>(margin)? {
-            None => Ok(Content::Plain(first_line)),
-            Some(line_break) => self.folded_plain_scalar::<IN_FLOW>(first_line, line_break, margin).map(Content::Plain),
-        }
+        let Some(line_break) = self.plain_gap::<IN_FLOW>(margin)? else { return Ok(Content::Plain(first_line)) };
+        let folded = self.folded_plain_scalar::<IN_FLOW>(first_line, line_break, margin)?;
+        let source = || self.cursor.since(start).trim_end_matches(|c| c == ' ' || c == '\t' || is_break(c)).as_bytes();
+        Ok(Content::Plain(if self.mode == Mode::Verbatim { source() } else { folded }))
     }
 
     fn folded_plain_scalar<const IN_FLOW: bool>(

@@ -77,6 +77,10 @@ impl<'a> Parser<'a> {
 
     fn property(&mut self) -> Fallible<Properties<'a>> {
         let start = self.cursor.mark();
+        if self.mode == Mode::Verbatim {
+            if self.cursor.peek() == b'!' { self.tag().map(drop) } else { self.anchor_name().map(drop) }?;
+            return Ok(Properties { anchor: None, tag: Some(Tag::Local(self.cursor.since(start.at))), start });
+        }
         if self.cursor.peek() == b'!' {
             return Ok(Properties { anchor: None, tag: Some(self.tag()?), start });
         }
@@ -92,6 +96,12 @@ impl<'a> Parser<'a> {
         next: Option<Properties<'a>>,
     ) -> Fallible<Option<Properties<'a>>> {
         let (Some(first), Some(next)) = (first, next) else { return Ok(next.or(first.copied())) };
+        if let (Mode::Verbatim, Some(Tag::Local(left)), Some(Tag::Local(right))) = (self.mode, first.tag, next.tag) {
+            return Ok(Some(Properties {
+                tag: Some(Tag::Local(self.arena.alloc_str(&[left, right].join(" ")))),
+                ..*first
+            }));
+        }
         if first.anchor.and(next.anchor).is_some() || first.tag.and(next.tag).is_some() {
             return Err(self.cursor.error_at(next.start, "a value can have only one anchor and one tag"));
         }
@@ -124,8 +134,11 @@ impl<'a> Parser<'a> {
     pub fn alias(&mut self) -> Fallible<Content<'a>> {
         let start = self.cursor.mark();
         let name = self.anchor_name()?;
+        if self.mode == Mode::Verbatim {
+            return Ok(Content::Empty);
+        }
         let fault = |fault| {
-            let name = self.cursor.quote(&self.cursor.bytes()[start.at..self.cursor.at], "here");
+            let name = self.cursor.quote(self.cursor.since(start.at).as_bytes(), "here");
             self.cursor.error_at(start, format!("the alias {name} {fault}"))
         };
         let Some(&number) = self.anchors.numbers.get(name) else {
@@ -176,7 +189,7 @@ impl<'a> Parser<'a> {
             _ if suffix.is_empty() => return Ok(Tag::Other),
             (_, Some(prefix)) => self.expand_tag(prefix, suffix, start)?,
             ("", _) => suffix,
-            ("!", _) => &self.cursor.text[start.at..self.cursor.at],
+            ("!", _) => self.cursor.since(start.at),
             ("!!", _) => return Ok(Tag::Standard(suffix)),
             _ => return Err(self.cursor.error_at(start, "no %TAG directive declares the handle of this tag")),
         };
@@ -207,7 +220,7 @@ impl<'a> Parser<'a> {
                 cursor.at = start + 1;
             }
         }
-        &cursor.text[start..cursor.at]
+        cursor.since(start)
     }
 
     pub fn tag_uri(&mut self) -> Fallible<&'a str> {

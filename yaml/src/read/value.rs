@@ -1,9 +1,10 @@
 //! From what is written, and the properties before it, to a node.
 
 use base64::engine::{Engine, GeneralPurpose, GeneralPurposeConfig};
+use bstr::ByteSlice;
 
 use super::cursor::Mark;
-use super::parser::{Parsed, Parser};
+use super::parser::{Mode, Parsed, Parser};
 use super::properties::{Properties, Tag};
 use crate::error::Fallible;
 use crate::scalar::{self, Meaning, Timestamp};
@@ -64,7 +65,7 @@ impl<'a> Parser<'a> {
     /// Marks a key that is `<<`, if it was written in a way that `may_merge`.
     #[inline(always)]
     pub fn as_merge_key(&self, mut key: Parsed<'a>, may_merge: bool) -> Parsed<'a> {
-        if may_merge && matches!(key.node.as_bytes(), Some(b"<<")) {
+        if may_merge && matches!(key.node.as_bytes(), Some(b"<<")) && self.mode != Mode::Verbatim {
             let meta = self.arena.alloc(key.meta.copied().unwrap_or_default());
             meta.syntax.merges = true;
             key.meta = Some(meta);
@@ -96,7 +97,7 @@ impl<'a> Parser<'a> {
     }
 
     fn plain_value(&self, text: &'a [u8], start: Mark) -> Fallible<Node<'a>> {
-        let meaning = scalar::meaning(text);
+        let meaning = if self.mode == Mode::Verbatim { Meaning::Str } else { scalar::meaning(text) };
         if self.strict
             && let Some(fault) = strict_fault(text, meaning)
         {
@@ -151,8 +152,9 @@ fn is_decimal_integer(text: &[u8]) -> bool {
 /// Why strict parsing refuses a plain scalar.
 fn strict_fault(text: &[u8], meaning: Meaning) -> Option<&'static str> {
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    let is_decimal =
-        matches!(unsigned, [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..]) && !text.contains(&b'_');
+    let is_decimal = matches!(unsigned, [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..])
+        && !text.contains(&b'_')
+        && text.split(|&byte| byte == b'.').skip(1).all(|fraction| fraction.first().is_some_and(u8::is_ascii_digit));
     match meaning {
         Meaning::Bool(_) if text == b"true" || text == b"false" => None,
         Meaning::Int(_) | Meaning::Unsigned(_) if is_decimal => None,
@@ -162,9 +164,9 @@ fn strict_fault(text: &[u8], meaning: Meaning) -> Option<&'static str> {
         Meaning::Bool(_) => Some("could be a boolean or a string"),
         Meaning::Int(_) | Meaning::Unsigned(_) | Meaning::Float(_) => Some("could be a number or a string"),
         _ if Timestamp::of(text).is_valid => Some("could be a timestamp or a string"),
-        _ if text.iter().any(u8::is_ascii_whitespace) => Some("has white space, so it needs quotes"),
+        _ if text.chars().any(char::is_whitespace) => Some("has white space, so it needs quotes"),
         _ if text.contains(&b':') => Some("has a colon, so it needs quotes"),
-        _ if text.windows(3).any(|run| run == b"---") => Some("has three dashes, so it needs quotes"),
+        _ if text.contains_str("---") => Some("has three dashes, so it needs quotes"),
         _ => None,
     }
 }
