@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 
-use crate::{Error, Result, Value, Vm, error, fail};
+use crate::{Dict, Error, List, Result, Value, Vm, error, fail};
 
 type Function = for<'a, 'v> fn(&Vm<'v>, Args<'a, 'v>) -> Result<Value<'v>>;
+
+/// The arguments that may be left out.
+type Optional<'v, const M: usize> = [Option<Value<'v>>; M];
 
 /// A function written in Rust. The VM starts the message of each of its errors with its name.
 pub struct Builtin {
@@ -65,6 +68,18 @@ impl<'a, 'v> Args<'a, 'v> {
         self.keywords.iter().copied().zip(self.values[self.positional().len()..].iter().map(Cell::get))
     }
 
+    /// What a method was called on.
+    #[inline]
+    pub fn this<T: FromValue<'v>>(&self) -> Result<T> {
+        self.receiver.to("self")
+    }
+
+    /// Any number of positional arguments, and any of these keywords.
+    pub fn variadic<const M: usize>(&self, options: [&str; M]) -> Result<(&'a [Cell<Value<'v>>], Optional<'v, M>)> {
+        let (positional, named) = self.values.split_at(self.positional().len());
+        Ok((positional, Self { values: named, ..*self }.unpack([], options)?.1))
+    }
+
     /// Exactly `N` positional arguments, and no others.
     #[inline]
     pub fn exactly<const N: usize>(&self) -> Result<[Value<'v>; N]> {
@@ -73,7 +88,7 @@ impl<'a, 'v> Args<'a, 'v> {
 
     /// `N` positional arguments, then up to `M` more, and no keywords.
     #[inline]
-    pub fn between<const N: usize, const M: usize>(&self) -> Result<([Value<'v>; N], [Option<Value<'v>>; M])> {
+    pub fn between<const N: usize, const M: usize>(&self) -> Result<([Value<'v>; N], Optional<'v, M>)> {
         if !self.keywords.is_empty() {
             fail!("unexpected keyword arguments");
         }
@@ -89,7 +104,7 @@ impl<'a, 'v> Args<'a, 'v> {
         &self,
         required: [&str; N],
         optional: [&str; M],
-    ) -> Result<([Value<'v>; N], [Option<Value<'v>>; M])> {
+    ) -> Result<([Value<'v>; N], Optional<'v, M>)> {
         let positional = self.positional();
         if positional.len() > N + M {
             return Err(wrong_count(positional.len(), 0, N + M));
@@ -115,7 +130,7 @@ impl<'a, 'v> Args<'a, 'v> {
     pub fn with_options<const N: usize, const M: usize>(
         &self,
         options: [&str; M],
-    ) -> Result<([Value<'v>; N], [Option<Value<'v>>; M])> {
+    ) -> Result<([Value<'v>; N], Optional<'v, M>)> {
         let (positional, named) = self.values.split_at(self.positional().len());
         let required = Self { values: positional, keywords: &[], ..*self }.exactly()?;
         Ok((required, Self { values: named, ..*self }.unpack([], options)?.1))
@@ -155,12 +170,34 @@ impl<'v> Value<'v> {
     #[cold]
     fn unfit(self, parameter: &dyn std::fmt::Display, want: &str) -> Error {
         self.wrong_type(match self.type_name() {
-            "int" if want == "int" => format!("for parameter {parameter}: out of range"),
+            "int" if want == "int" => {
+                format!(
+                    "for parameter {parameter}: {} out of range",
+                    self.as_big_int()
+                        .filter(|int| int.bits() <= 256)
+                        .map_or("the number".to_owned(), |int| int.to_string())
+                )
+            }
             "string" if want == "string" => format!("for parameter {parameter}: not valid UTF-8"),
             got => format!("for parameter {parameter}: got {got}, want {want}"),
         })
     }
 }
+
+/// [`Value::to`], for an argument that may be left out.
+#[inline]
+pub fn optional<'v, T: FromValue<'v>>(
+    argument: Option<Value<'v>>,
+    parameter: impl std::fmt::Display,
+) -> Result<Option<T>> {
+    argument.map(|value| value.to(parameter)).transpose()
+}
+
+/// An argument that a loop can go over.
+pub struct Iterable<'v>(pub Value<'v>);
+
+/// An argument that can be called.
+pub struct Callable<'v>(pub Value<'v>);
 
 macro_rules! from_value {
     ($($type:ty, $name:literal: $pattern:pat => $result:expr;)*) => {$(
@@ -169,6 +206,7 @@ macro_rules! from_value {
 
             #[inline]
             fn from_value(value: Value<'v>) -> Option<Self> {
+                #[allow(irrefutable_let_patterns)]
                 if let $pattern = value { $result } else { None }
             }
         }
@@ -180,5 +218,9 @@ from_value! {
     i32, "int": Value::Int(int) => int.try_into().ok();
     i64, "int": Value::Int(int) => Some(int);
     &'v [u8], "string": Value::Str(bytes) => Some(bytes.get());
+    &'v List<'v>, "list": Value::List(list) => Some(list);
+    &'v Dict<'v>, "dict": Value::Dict(dict) => Some(dict);
     &'v str, "string": Value::Str(bytes) => str::from_utf8(bytes.get()).ok();
+    Iterable<'v>, "iterable": value => value.is_iterable().then_some(Iterable(value));
+    Callable<'v>, "callable": value => value.is_callable().then_some(Callable(value));
 }

@@ -1,44 +1,77 @@
 //! The builtin functions, and the methods of strings, lists, dicts and sets. Each is one row of a static table.
 
 mod args;
-
-use std::cell::Cell;
+mod dict;
+mod functions;
+mod list;
+mod numbers;
+mod sorting;
+mod string;
 
 use ytt_compiler::Vocabulary;
 
-pub use args::{Args, Builtin, FromValue};
+pub use args::{Args, Builtin, Callable, FromValue, Iterable, optional};
+pub(crate) use functions::FUNCTIONS;
+pub(crate) use string::{interpolate, quote};
 
-use crate::{Result, Value, Vm};
+use crate::Value;
 
-/// The builtin functions. An id is an index into this.
-pub(crate) static FUNCTIONS: &[Builtin] = &[];
+static NAMES: [&str; FUNCTIONS.len()] = {
+    let mut names = [""; FUNCTIONS.len()];
+    let mut at = 0;
+    while at < names.len() {
+        names[at] = FUNCTIONS[at].name;
+        at += 1;
+    }
+    names
+};
+
+/// The tables of methods, in the order of the bytes of a method's id.
+static METHODS: [&[Builtin]; 4] = [string::METHODS, list::METHODS, dict::METHODS, dict::SET_METHODS];
 
 /// What the compiler needs to know of builtins, with the annotations that the caller acts on.
 pub fn vocabulary(annotations: &'static [&'static str]) -> Vocabulary {
-    Vocabulary { builtins: &["range"], method_id, annotations }
+    Vocabulary { builtins: &NAMES, method_id, annotations }
 }
 
-pub(crate) fn methods_of(_receiver: Value<'_>) -> &'static [Builtin] {
-    &[]
+#[inline]
+fn table_of(receiver: Value<'_>) -> Option<usize> {
+    match receiver {
+        Value::Str(_) => Some(0),
+        Value::List(_) => Some(1),
+        Value::Dict(_) => Some(2),
+        Value::Set(_) => Some(3),
+        _ => None,
+    }
+}
+
+pub(crate) fn methods_of(receiver: Value<'_>) -> &'static [Builtin] {
+    table_of(receiver).map_or(&[], |table| METHODS[table])
 }
 
 /// Packs where the method of that name is in each type's table, a byte for each type.
-fn method_id(_name: &str) -> u32 {
-    u32::MAX
+fn method_id(name: &str) -> u32 {
+    let place = |table: &[Builtin]| table.iter().position(|method| method.name == name).map_or(u8::MAX, |at| at as u8);
+    u32::from_le_bytes(METHODS.map(place))
 }
 
 /// The method of a string, list, dict or set that [`method_id`] found.
 #[inline]
-pub(crate) fn method_by_id(_receiver: Value<'_>, _id: u32) -> Option<&'static Builtin> {
-    None
+pub(crate) fn method_by_id(receiver: Value<'_>, id: u32) -> Option<&'static Builtin> {
+    let table = table_of(receiver)?;
+    METHODS[table].get(usize::from((id >> (8 * table)) as u8))
 }
 
-/// `template % values`, where a right side that is not a tuple comes as the only value.
-pub(crate) fn interpolate<'v>(_vm: &Vm<'v>, _template: &'v [u8], _values: &[Cell<Value<'v>>]) -> Result<Value<'v>> {
-    todo!()
-}
-
-/// Appends `repr()` of a string.
-pub(crate) fn quote(_out: &mut Vec<u8>, _bytes: &[u8]) {
-    todo!()
+/// The part of a sequence of `len` elements that the optional `start` and `end` of a method pick.
+#[inline]
+fn span(len: usize, [start, end]: [Option<Value<'_>>; 2]) -> crate::Result<std::ops::Range<usize>> {
+    let place = |bound, name: &str, default| match bound {
+        None | Some(Value::None) => Ok(default),
+        Some(Value::Int(at)) if i32::try_from(at).is_ok() => {
+            Ok((if at < 0 { at + len as i64 } else { at }).clamp(0, len as i64) as usize)
+        }
+        Some(other) => Err(other.wrong_type(format!("invalid {name} index: got {}, want int", other.type_name()))),
+    };
+    let start = place(start, "start", 0)?;
+    Ok(start..place(end, "end", len)?.max(start))
 }

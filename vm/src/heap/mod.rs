@@ -5,6 +5,7 @@ mod rope;
 use std::cell::Cell;
 
 use bumpalo::Bump;
+use smallvec::SmallVec;
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_yaml::Slice;
 
@@ -83,6 +84,17 @@ impl<'v> Vm<'v> {
     #[inline]
     pub fn list(&self, values: &[Value<'v>]) -> Result<Value<'v>> {
         Ok(self.list_from(self.cells(values)?))
+    }
+
+    /// A list of values whose number is not known beforehand.
+    #[inline]
+    pub fn list_of(&self, values: impl Iterator<Item = Value<'v>>) -> Result<Value<'v>> {
+        let mut gathered = SmallVec::<[Value<'v>; 16]>::new();
+        for value in values {
+            self.charge_holding(1, size_of_val(&*gathered))?;
+            gathered.push(value);
+        }
+        self.list(&gathered)
     }
 
     /// A list that takes over `cells`.

@@ -190,7 +190,7 @@ fn name_builtin(error: Error, builtin: &Builtin) -> Error {
     error.edit(|problem| match problem.trace.last_mut() {
         Some(Step::Phase(phase)) => phase.insert_str(0, &prefix),
         None if !matches!(problem.kind, Kind::Limit | Kind::Cancelled | Kind::Unknown)
-            && !problem.message.starts_with(&prefix) =>
+            && !problem.message.strip_prefix(builtin.name).is_some_and(|rest| rest.starts_with([':', ' '])) =>
         {
             problem.message.insert_str(0, &prefix);
         }

@@ -156,10 +156,11 @@ impl<'v> Dict<'v> {
         Ok(())
     }
 
-    /// A new dict with the same entries.
-    pub fn copy(&self, vm: &Vm<'v>) -> Result<&'v Self> {
-        let mut entries = self.entries();
-        vm.distinct_dict(self.count(), |_| entries.next().unwrap_or((Value::None, Value::None)))
+    /// A new dict with the same entries, and room for `room` more.
+    pub fn copy(&self, vm: &Vm<'v>, room: usize) -> Result<&'v Self> {
+        let copy = vm.alloc(Self { index: self.index.clone(), live: self.live.clone(), ..Self::holding(self.taken()) });
+        copy.move_to_buffer(vm, self.count() + room)?;
+        Ok(copy)
     }
 
     #[inline]

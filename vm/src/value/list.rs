@@ -47,6 +47,12 @@ impl<'v> List<'v> {
         self.len.set(self.len.get().min(len as u32));
     }
 
+    /// Drops the first element, which must exist. Call [`List::edit`] first.
+    pub(crate) fn drop_first(&self) {
+        self.buffer.set(Slice::new(&self.buffer.get().get()[1..]));
+        self.len.set(self.len.get() - 1);
+    }
+
     #[inline]
     pub fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
         self.guard.check("append to", "list")?;

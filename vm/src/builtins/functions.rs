@@ -1,0 +1,218 @@
+//! The builtin functions.
+
+use std::cell::Cell;
+
+use bstr::ByteSlice;
+use smallvec::SmallVec;
+use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_yaml::Slice;
+
+use super::{
+    dict, numbers, sorting,
+    string::{character, chars},
+};
+use crate::{Args, Builtin, Cells, Iterable, Range, Result, Value, Vm, fail, optional};
+
+/// An id is an index into this.
+pub(crate) static FUNCTIONS: &[Builtin] = &[
+    Builtin::new("all", |vm, args| Ok(Value::Bool(!has_truth(vm, args, false)?))),
+    Builtin::new("any", |vm, args| Ok(Value::Bool(has_truth(vm, args, true)?))),
+    Builtin::new("bool", |_, args| args.between::<0, 1>()?.1[0].map_or(Ok(false), Value::truth).map(Value::Bool)),
+    Builtin::new("chr", chr),
+    Builtin::new("dict", dict::dict).taking_unknowns(),
+    Builtin::new("dir", dir),
+    Builtin::new("enumerate", enumerate),
+    Builtin::new("fail", fail),
+    Builtin::new("float", numbers::float),
+    Builtin::new("getattr", getattr).taking_unknowns(),
+    Builtin::new("hasattr", hasattr),
+    Builtin::new("hash", hash),
+    Builtin::new("int", numbers::int),
+    Builtin::new("len", len),
+    Builtin::new("list", |vm, args| Ok(vm.list_from(elements(vm, args)?))),
+    Builtin::new("max", sorting::max),
+    Builtin::new("min", sorting::min),
+    Builtin::new("ord", ord),
+    Builtin::new("print", |vm, args| vm.print(&line(vm, args)?).map(|()| Value::None)),
+    Builtin::new("range", range),
+    Builtin::new("repr", |vm, args| vm.string_with(|out| vm.write_repr(out, args.exactly::<1>()?[0]))),
+    Builtin::new("reversed", reversed),
+    Builtin::new("set", dict::set),
+    Builtin::new("sorted", sorting::sorted),
+    Builtin::new("str", str),
+    Builtin::new("tuple", |vm, args| Ok(Value::Tuple(Slice::new(elements(vm, args)?)))),
+    Builtin::new("type", |_, args| Ok(Value::str(args.exactly::<1>()?[0].type_name()))),
+    Builtin::new("zip", zip),
+];
+
+/// Whether any element is as true as `wanted`.
+fn has_truth<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, wanted: bool) -> Result<bool> {
+    let [source] = args.exactly()?;
+    for element in vm.iterate(source.to::<Iterable>(1)?.0)? {
+        if element.truth()? == wanted {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn chr<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    match args.exactly()? {
+        [Value::Int(code @ ..0)] => fail!("Unicode code point {code} out of range (<0)"),
+        [Value::Int(code)] => match character(code) {
+            Some(found) => vm.string(found.encode_utf8(&mut [0; 4])),
+            None => fail!("Unicode code point U+{code:X} out of range (>0x10FFFF)"),
+        },
+        [big @ Value::BigInt(_)] => fail!("{} out of range", vm.describe(big)),
+        [other] => fail!("got {}, want int", other.type_name()),
+    }
+}
+
+fn ord<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let [value] = args.exactly()?;
+    let Value::Str(text) = value else { fail!("got {}, want string", value.type_name()) };
+    vm.charge(text.len() / 8)?;
+    match (chars(&text).next(), chars(&text).count()) {
+        (Some((found, _)), 1) => Ok(Value::Int(u32::from(found).into())),
+        (_, count) => fail!("string encodes {count} Unicode code points, want 1"),
+    }
+}
+
+fn dir<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let [object] = args.exactly()?;
+    let mut names = object.attribute_names();
+    names.sort_unstable();
+    vm.list_of(names.into_iter().map(Value::bytes))
+}
+
+fn enumerate<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let ([source], [start]) = args.between()?;
+    let elements = vm.iterate(source.to::<Iterable>(1)?.0)?;
+    let start = optional::<i32>(start, 2)?.unwrap_or(0);
+    rows(vm, elements.len(), 2, elements.zip(i64::from(start)..).map(|(element, at)| [Value::Int(at), element]))
+}
+
+fn zip<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    if args.named().len() > 0 {
+        fail!("zip does not accept keyword arguments");
+    }
+    let mut columns = SmallVec::<[(Value<'v>, usize); 4]>::new();
+    for (source, number) in args.positional().iter().map(Cell::get).zip(1..) {
+        if !source.is_iterable() {
+            fail!("argument #{number} is not iterable: {}", source.type_name());
+        }
+        columns.push((source, 0));
+    }
+    let (count, width) =
+        (columns.iter().filter_map(|(source, _)| source.element_count()).min().unwrap_or(0), columns.len());
+    let elements = (0..width).cycle().map_while(|column| {
+        let (source, cursor) = &mut columns[column];
+        let (element, next) = vm.element_at(*source, *cursor)?;
+        *cursor = next;
+        Some([element])
+    });
+    rows(vm, count, width, elements)
+}
+
+/// A list of `count` tuples, each of the next `width` values.
+#[inline]
+pub(super) fn rows<'v, const N: usize>(
+    vm: &Vm<'v>,
+    count: usize,
+    width: usize,
+    values: impl Iterator<Item = [Value<'v>; N]>,
+) -> Result<Value<'v>> {
+    let cells = vm.cells_of(count.saturating_mul(width), Value::None)?;
+    for (run, values) in cells.chunks_exact(N).zip(values) {
+        run.iter().zip(values).for_each(|(cell, value)| cell.set(value));
+    }
+    let row = |at: usize| Cell::new(Value::Tuple(Slice::new(&cells[at * width..][..width])));
+    Ok(vm.list_from(vm.slice_with(count, row)?))
+}
+
+/// The arguments of `print` or `fail`, as one line.
+fn line<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Vec<u8>> {
+    let (values, [separator]) = args.variadic(["sep"])?;
+    let separator = optional(separator, "\"sep\"")?.unwrap_or(&b" "[..]);
+    let mut line = Vec::new();
+    for (at, value) in values.iter().enumerate() {
+        vm.write_str(&mut line, Value::bytes(if at == 0 { b"" } else { separator }))?;
+        vm.write_str(&mut line, value.get())?;
+    }
+    Ok(line)
+}
+
+fn fail<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    Err(Problem::new(Kind::Assertion, format!("fail: {}", line(vm, args)?.as_bstr())).into())
+}
+
+fn getattr<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    match args.between()? {
+        ([object, name], [Some(default)]) => Ok(find_attribute(vm, object, name)?.unwrap_or(default)),
+        ([object, name], [None]) => match find_attribute(vm, object, name)? {
+            Some(found) => Ok(found),
+            None => vm.attribute(object, &name.to::<&[u8]>(2)?.to_str_lossy()),
+        },
+    }
+}
+
+fn hasattr<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let [object, name] = args.exactly()?;
+    Ok(Value::Bool(find_attribute(vm, object, name)?.is_some()))
+}
+
+/// Only a struct can have a field whose name is not UTF-8.
+fn find_attribute<'v>(vm: &Vm<'v>, object: Value<'v>, name: Value<'v>) -> Result<Option<Value<'v>>> {
+    let name: &[u8] = name.to(2)?;
+    vm.charge_bytes(name.len())?;
+    match object {
+        Value::Struct(fields) => fields.get(vm, name),
+        _ => vm.find_attribute(object, &name.to_str_lossy()),
+    }
+}
+
+/// The language fixes this as Java's `String.hashCode`, here taken over code points.
+fn hash<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let text: &[u8] = args.exactly::<1>()?[0].to(1)?;
+    vm.charge(text.len() / 8)?;
+    let hash = chars(text).fold(0i32, |hash, (next, _)| hash.wrapping_mul(31).wrapping_add(next as i32));
+    Ok(Value::Int(hash.into()))
+}
+
+fn len<'v>(_: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let [value] = args.exactly()?;
+    match value.length() {
+        Some(length) => Ok(Value::Int(length as i64)),
+        None => fail!("value of type {} has no len", value.type_name()),
+    }
+}
+
+/// The elements of the only argument, which may be left out.
+fn elements<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Cells<'v>> {
+    let ([], [source]) = args.between()?;
+    optional(source, 1)?.map_or(Ok(&[]), |Iterable(source)| vm.collect(source))
+}
+
+fn range<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    args.between::<1, 2>()?;
+    Ok(Value::Range(vm.alloc(Range::new(args.positional())?)))
+}
+
+fn reversed<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    args.exactly::<1>()?;
+    let cells = elements(vm, args)?;
+    reverse(cells);
+    Ok(vm.list_from(cells))
+}
+
+pub(super) fn reverse(cells: Cells<'_>) {
+    cells[..cells.len() / 2].iter().zip(cells.iter().rev()).for_each(|(front, back)| front.swap(back));
+}
+
+fn str<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    match args.exactly()? {
+        [text @ Value::Str(_)] => Ok(text),
+        [Value::Int(int)] => vm.string(itoa::Buffer::new().format(int)),
+        [other] => vm.string_with(|out| vm.write_repr(out, other)),
+    }
+}

@@ -1,0 +1,118 @@
+//! `int()` and `float()`.
+
+use bstr::ByteSlice;
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+
+use crate::{Args, Result, Value, Vm, fail};
+
+pub(super) fn int<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    match args.unpack(["x"], ["base"])? {
+        ([Value::Str(text)], [None]) => parse_int(vm, &text, 10),
+        ([Value::Str(text)], [Some(Value::Int(base @ (0 | 2..=36)))]) => parse_int(vm, &text, base as u32),
+        ([Value::Str(_)], [Some(_)]) => fail!("base must be an integer >= 2 && <= 36"),
+        (_, [Some(_)]) => fail!("can't convert non-string with explicit base"),
+        ([Value::Bool(bool)], [None]) => Ok(Value::Int(bool.into())),
+        ([number], [None]) => truncate(vm, number),
+    }
+}
+
+/// A number without its fraction.
+pub(super) fn truncate<'v>(vm: &Vm<'v>, number: Value<'v>) -> Result<Value<'v>> {
+    match number {
+        Value::Int(_) | Value::BigInt(_) => Ok(number),
+        Value::Float(float) => match (float.to_i64(), float.is_nan()) {
+            (Some(int), _) => Ok(Value::Int(int)),
+            (_, true) => fail!("cannot convert float NaN to integer"),
+            _ => match BigInt::from_f64(float) {
+                Some(big) => vm.integer(&big),
+                None => fail!("cannot convert float infinity to integer"),
+            },
+        },
+        _ => Err(number.wrong_type(format!("cannot convert {} to int", number.type_name()))),
+    }
+}
+
+fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [sign @ (b'+' | b'-'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    }
+}
+
+/// Base 0 means that of the prefix, as in a literal.
+fn parse_int<'v>(vm: &Vm<'v>, text: &[u8], base: u32) -> Result<Value<'v>> {
+    vm.charge(text.len().saturating_pow(2) / 1024)?;
+    let (is_negative, unsigned) = split_sign(text);
+    let prefixed = match unsigned {
+        [b'0', b'x' | b'X', _, ..] => Some(16),
+        [b'0', b'o' | b'O', _, ..] => Some(8),
+        [b'0', b'b' | b'B', _, ..] => Some(2),
+        _ => None,
+    };
+    let (radix, digits) = match (prefixed, base) {
+        (Some(radix), _) if base == 0 || base == radix => (radix, &unsigned[2..]),
+        (None, 0) if unsigned.iter().all(|&digit| digit == b'0') || unsigned[0] != b'0' => (10, unsigned),
+        (None, 1..) => (base, unsigned),
+        _ => fail!("invalid literal with base {base}: {}", text.as_bstr()),
+    };
+    let mut small = Some(0i64);
+    let is_valid = digits.iter().all(|&digit| {
+        let digit = char::from(digit).to_digit(radix);
+        small = small.and_then(|sum| sum.checked_mul(radix.into())?.checked_add(digit?.into()));
+        digit.is_some()
+    });
+    match small {
+        _ if !is_valid || digits.is_empty() => fail!("invalid literal with base {radix}: {}", text.as_bstr()),
+        Some(int) => Ok(Value::Int(if is_negative { -int } else { int })),
+        None => {
+            let big = BigInt::parse_bytes(digits, radix).unwrap_or_default();
+            vm.integer(&if is_negative { -big } else { big })
+        }
+    }
+}
+
+pub(super) fn float<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let ([], [value]) = args.between()?;
+    Ok(Value::Float(match value.unwrap_or(Value::Int(0)) {
+        Value::Bool(bool) => f64::from(bool),
+        value @ Value::Str(text) => {
+            vm.charge(text.len() / 8)?;
+            match parse_float(&text) {
+                Some(float) if float.is_finite() || !text.iter().any(u8::is_ascii_digit) => float,
+                Some(_) => fail!("parsing {}: value out of range", vm.describe(value)),
+                None => fail!("parsing {}: invalid syntax", vm.describe(value)),
+            }
+        }
+        other => match other.as_float() {
+            Some(float) => float,
+            None => fail!("float got {}, want number or string", other.type_name()),
+        },
+    }))
+}
+
+/// Go's syntax: Rust's, with hexadecimal floats, underscores between digits, and no sign on NaN.
+fn parse_float(text: &[u8]) -> Option<f64> {
+    let (is_negative, unsigned) = split_sign(text);
+    let is_hex = matches!(unsigned, [b'0', b'x' | b'X', ..]);
+    let is_digit =
+        |at: usize| text.get(at).is_some_and(|&byte| char::from(byte).is_digit(if is_hex { 16 } else { 10 }));
+    let follows_digit = |at: usize| at > 0 && (is_digit(at - 1) || is_hex && text[at - 1] | 0x20 == b'x');
+    if !text.find_iter("_").all(|at| follows_digit(at) && is_digit(at + 1)) || split_sign(unsigned).1 != unsigned {
+        return None;
+    }
+    let bare = unsigned.replace("_", "").to_ascii_lowercase();
+    let bare = bare.to_str().ok()?;
+    let magnitude = if is_hex { parse_hex_float(&bare[2..])? } else { bare.parse().ok()? };
+    (!f64::is_nan(magnitude) || unsigned == text).then_some(if is_negative { -magnitude } else { magnitude })
+}
+
+fn parse_hex_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.split_once('p')?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    let int = BigInt::parse_bytes(digits.as_bytes(), 16).filter(|_| digits.bytes().all(|b| b.is_ascii_hexdigit()))?;
+    let exponent = (i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64).clamp(-2044, 2046) as i32;
+    // In two steps, since the whole power of two may be out of range when the result is not.
+    Some(int.to_f64()? * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+}
