@@ -320,6 +320,22 @@ pub struct AnnotationSite<'a> {
     pub shape: u32,
 }
 
+impl Op {
+    /// Where the instruction may jump to.
+    pub(crate) fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Self::Jump { to }
+            | Self::Loop { to }
+            | Self::JumpIf { to, .. }
+            | Self::JumpIfCompare { to, .. }
+            | Self::JumpIfCompareInt { to, .. }
+            | Self::IterNext { body: to, .. }
+            | Self::RangeNext { body: to, .. } => Some(to),
+            _ => None,
+        }
+    }
+}
+
 impl BinaryOp {
     pub fn symbol(self) -> &'static str {
         ["+", "-", "*", "/", "//", "%", "&", "|", "^", "<<", ">>"][self as usize]

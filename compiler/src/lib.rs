@@ -1,15 +1,30 @@
 //! Compiles Starlark and ytt templates to register bytecode.
 //!
-//! This crate knows nothing of run-time values: the VM tells it which names are predeclared.
+//! `template` and `syntax` make one stream of tokens and parse it, `resolve` binds the names, and `codegen` writes the
+//! bytecode. This crate knows nothing of run-time values: the VM tells it which names are predeclared.
 
 pub mod bytecode;
 pub mod diagnostic;
+
+mod codegen;
+mod context;
+mod disassemble;
+mod resolve;
+mod syntax;
+mod template;
+mod verify;
 
 use bumpalo::Bump;
 use ytt_yaml::FileId;
 
 use bytecode::Unit;
-use diagnostic::Result;
+use context::{Context, Place};
+use diagnostic::{Detail, Result};
+use syntax::Tokens;
+use syntax::ast::Output;
+use template::Yaml;
+
+pub use disassemble::disassemble;
 
 /// The languages that a file can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,11 +55,42 @@ pub struct Vocabulary {
 }
 
 /// Compiles a file. YAML and Starlark sources have been through [`ytt_yaml::read::decode`]; a text template is raw.
-pub fn compile<'a>(_source: &'a [u8], _language: Language, _arena: &'a Bump, _options: Options) -> Result<Unit<'a>> {
-    todo!()
+pub fn compile<'a>(source: &'a [u8], language: Language, arena: &'a Bump, options: Options) -> Result<Unit<'a>> {
+    let mut context = Context::new(arena, options);
+    match translate(&mut context, source, language) {
+        Ok(()) => Ok(context.unit),
+        // A comment that was ignored, such as `#@end`, is often the cause.
+        Err(error) => Err(error.edit(|problem| {
+            for warning in context.unit.warnings.drain(..) {
+                problem.details.push(Detail { label: "note", text: warning.message, place: Some(("at", warning.pos)) });
+            }
+        })),
+    }
 }
 
-/// The source with its bytecode, for people to read.
-pub fn disassemble(_unit: &Unit<'_>, _source: &[u8], _vocabulary: Vocabulary) -> String {
-    todo!()
+fn translate<'a>(context: &mut Context<'a>, source: &'a [u8], language: Language) -> Result<()> {
+    let mut tokens = Tokens::default();
+    let output = match language {
+        Language::Starlark => tokens.statements(context, source, &[Place::START]).map(|()| Output::None)?,
+        Language::Text => template::text::add(context, &mut tokens, source, Place::START).map(|()| Output::Text)?,
+        Language::Yaml => {
+            let text = str::from_utf8(source).map_err(|_| context.error(Place::line(1), "the file is not UTF-8"))?;
+            match template::yaml(context, text)? {
+                Yaml::Code(code) => tokens = code,
+                Yaml::Constant(documents) => {
+                    context.unit.constant = Some(documents);
+                    return Ok(());
+                }
+            }
+            Output::Nodes
+        }
+    };
+    let scratch = Bump::new();
+    let top_level = syntax::parse(context, &scratch, tokens, output)?;
+    resolve::resolve(context, &scratch, top_level)?;
+    codegen::generate(context, top_level)?;
+    if cfg!(debug_assertions) {
+        verify::verify(&context.unit);
+    }
+    Ok(())
 }

@@ -1,0 +1,92 @@
+//! Calls, the other suffixes, and closures.
+
+use super::generator::Generator;
+use crate::bytecode::{MethodCall, Op, Reg};
+use crate::context::append;
+use crate::syntax::ast::{Arguments, Binding, Expr, ExprKind, Function, Suffix, SuffixKind};
+use crate::syntax::token::Literal;
+
+fn builtin(expression: &Expr) -> Option<u16> {
+    let ExprKind::Name(name) = expression.kind else { return None };
+    if let Binding::Builtin(id) = name.binding.get() { Some(id) } else { None }
+}
+
+impl Generator<'_, '_> {
+    pub fn postfix(&mut self, base: &Expr, mut suffixes: &[Suffix], dst: Reg) {
+        let partial = self.workspace(dst);
+        let result = |rest: &[Suffix]| if rest.is_empty() { dst } else { partial };
+        let mut object = match (builtin(base), suffixes) {
+            (Some(builtin), [Suffix { kind: SuffixKind::Call(arguments), line }, rest @ ..]) => {
+                let first = self.scoped(|generator| generator.arguments(arguments));
+                let Arguments { positional_count: count, shape, .. } = **arguments;
+                self.emit(Op::CallBuiltin { dst: result(rest), builtin, first, count, shape }, *line);
+                suffixes = rest;
+                partial
+            }
+            _ => self.operand_in(base, |_| partial),
+        };
+        while let Some(suffix) = suffixes.split_off_first() {
+            let (op, line) = self.scoped(|generator| match (suffix.kind, suffixes) {
+                (SuffixKind::Attribute(name), [Suffix { kind: SuffixKind::Call(arguments), line }, rest @ ..]) => {
+                    suffixes = rest;
+                    let method = generator.method(generator.context.name(name), arguments.shape);
+                    let (first, count) = (generator.arguments(arguments), arguments.positional_count);
+                    (Op::CallMethod { dst: result(rest), receiver: object, first, count, method }, *line)
+                }
+                _ => (generator.suffix(suffix, object, result(suffixes)), suffix.line),
+            });
+            self.emit(op, line);
+            object = partial;
+        }
+    }
+
+    /// Evaluates what the suffix holds, and gives the instruction that applies it.
+    fn suffix(&mut self, suffix: &Suffix, object: Reg, dst: Reg) -> Op {
+        match suffix.kind {
+            SuffixKind::Attribute(name) => Op::Attribute { dst, object, name: name.0 },
+            SuffixKind::Index(&Expr { kind: ExprKind::Literal(Literal::String(string)), .. }) => {
+                Op::IndexString { dst, object, string }
+            }
+            SuffixKind::Index(key) => Op::Index { dst, object, key: self.operand(key) },
+            SuffixKind::Slice(parts) => {
+                let first = self.reserve(parts.len());
+                for (part, dst) in parts.iter().zip(first..) {
+                    match part {
+                        Some(part) => self.compute(part, dst),
+                        None => self.emit(Op::LoadNone { dst }, suffix.line),
+                    }
+                }
+                Op::Slice { dst, object, first }
+            }
+            SuffixKind::Call(&Arguments { values, positional_count: count, shape }) => {
+                Op::Call { dst, callee: object, first: self.row(values), count, shape }
+            }
+        }
+    }
+
+    fn arguments(&mut self, arguments: &Arguments) -> Reg {
+        self.row(arguments.values)
+    }
+
+    /// The arguments, if `source` is a plain call of the builtin `range`.
+    pub fn range_bounds<'s>(&self, source: &Expr<'s>) -> Option<&'s [Expr<'s>]> {
+        let ExprKind::Postfix(base, [Suffix { kind: SuffixKind::Call(arguments), .. }]) = source.kind else {
+            return None;
+        };
+        let is_range = self.context.options.vocabulary.builtins[usize::from(builtin(base)?)] == "range";
+        (is_range && arguments.shape == 0 && (1..=3).contains(&arguments.values.len())).then_some(arguments.values)
+    }
+
+    pub fn closure(&mut self, function: &Function, dst: Reg) {
+        let defaults = self.row(function.signature.parameters.iter().filter_map(|(_, default)| default.as_ref()));
+        let index = super::function(self.context, function, self.crowded_line);
+        self.emit(Op::MakeFunction { dst, defaults, function: index }, function.line);
+    }
+}
+
+impl<'a> Generator<'_, 'a> {
+    fn method(&mut self, name: &'a str, shape: u32) -> u32 {
+        let id = (self.context.options.vocabulary.method_id)(name);
+        append(&mut self.context.unit.methods, MethodCall { name, id, shape })
+    }
+}

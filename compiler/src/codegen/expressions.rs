@@ -1,0 +1,169 @@
+//! Operators and conditions.
+
+use super::generator::{Generator, Label};
+use crate::bytecode::{BinaryOp, Op, Reg, UnaryOp};
+use crate::syntax::ast::{Binding, Expr, ExprKind, Operation};
+use crate::syntax::token::Literal;
+
+fn small_int(expression: &Expr) -> Option<i32> {
+    if let ExprKind::Literal(Literal::Int(value)) = expression.kind { Some(value) } else { None }
+}
+
+impl Generator<'_, '_> {
+    /// A register that holds the value: a variable's own, or a new temporary.
+    pub fn operand(&mut self, expression: &Expr) -> Reg {
+        self.operand_in(expression, Self::temporary)
+    }
+
+    /// A register that holds the value: a variable's own, or else the one that `spare` gives.
+    pub fn operand_in(&mut self, expression: &Expr, spare: impl FnOnce(&mut Self) -> Reg) -> Reg {
+        if let ExprKind::Name(name) = expression.kind {
+            return self.read(name, spare);
+        }
+        let dst = spare(self);
+        self.compute(expression, dst);
+        dst
+    }
+
+    /// Puts the values in adjacent temporaries, and gives the first.
+    pub fn row<'e, 's: 'e>(&mut self, values: impl IntoIterator<Item = &'e Expr<'s>>) -> Reg {
+        let first = self.reserve(0);
+        for value in values {
+            let dst = self.temporary();
+            self.compute(value, dst);
+        }
+        first
+    }
+
+    /// Puts the value in `dst`. If that is a variable, only the last instruction to run writes it.
+    pub fn compute(&mut self, expression: &Expr, dst: Reg) {
+        self.scoped(|generator| generator.expression(expression, dst));
+    }
+
+    fn expression(&mut self, expression: &Expr, dst: Reg) {
+        let line = expression.line;
+        match expression.kind {
+            ExprKind::Name(name) => {
+                let src = self.read(name, |_| dst);
+                self.copy(dst, src, line);
+            }
+            ExprKind::Literal(Literal::Int(value)) => self.emit(Op::LoadInt { dst, value }, line),
+            ExprKind::Literal(Literal::Number(number)) => self.emit(Op::LoadNumber { dst, number }, line),
+            ExprKind::Literal(Literal::String(string)) => self.emit(Op::LoadString { dst, string }, line),
+            ExprKind::List(elements) => self.list(elements, dst, line),
+            ExprKind::Tuple(elements) => self.tuple(elements, dst, line),
+            ExprKind::Dict(entries) => self.dict(entries, dst, line),
+            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, dst, line),
+            ExprKind::Unary(op, operand) => {
+                let src = self.operand(operand);
+                self.emit(Op::Unary { op, dst, src }, line);
+            }
+            ExprKind::Arithmetic(first, operations) => self.arithmetic(first, operations, dst),
+            ExprKind::Compare(op, left, right) => {
+                let (a, b) = (self.operand(left), self.operand(right));
+                self.emit(Op::Compare { op, dst, a, b }, line);
+            }
+            ExprKind::Logic { stops_at, operands } => {
+                let (test, end) = (self.workspace(dst), self.label());
+                for (index, operand) in operands.iter().enumerate() {
+                    self.compute(operand, test);
+                    if index + 1 < operands.len() {
+                        self.emit(Op::JumpIf { when: stops_at, test, to: end }, operand.line);
+                    }
+                }
+                self.place(end);
+                self.copy(dst, test, line);
+            }
+            ExprKind::Conditional(arms, otherwise) => {
+                let end = self.label();
+                for (condition, value) in arms {
+                    let next = self.label();
+                    self.branch(condition, false, next);
+                    self.compute(value, dst);
+                    self.jump(end);
+                    self.place(next);
+                }
+                self.compute(otherwise, dst);
+                self.place(end);
+            }
+            ExprKind::Postfix(base, suffixes) => self.postfix(base, suffixes, dst),
+            ExprKind::Lambda(function) => self.closure(function, dst),
+        }
+    }
+
+    fn arithmetic(&mut self, first: &Expr, mut operations: &[Operation], dst: Reg) {
+        let partial = self.workspace(dst);
+        let result = |rest: &[Operation]| if rest.is_empty() { dst } else { partial };
+        let mut left = match (first.kind, operations) {
+            (
+                ExprKind::Literal(Literal::String(string)),
+                [Operation { op: BinaryOp::Remainder, operand, line }, rest @ ..],
+            ) if matches!(operand.kind, ExprKind::Tuple(values) if (2..=u8::MAX.into()).contains(&values.len())) => {
+                let ExprKind::Tuple(values) = operand.kind else { unreachable!("the guard saw a tuple") };
+                let first = self.scoped(|generator| generator.row(values));
+                self.emit(Op::Interpolate { dst: result(rest), first, count: values.len() as u8, string }, *line);
+                operations = rest;
+                partial
+            }
+            _ => self.operand_in(first, |_| partial),
+        };
+        while let Some(Operation { op, operand, line }) = operations.split_off_first() {
+            self.scoped(|generator| generator.operate(*op, result(operations), left, operand, *line));
+            left = partial;
+        }
+    }
+
+    /// dst = a `op` right
+    fn operate(&mut self, op: BinaryOp, dst: Reg, a: Reg, right: &Expr, line: u32) {
+        let instruction = match (op, small_int(right)) {
+            (BinaryOp::Add, Some(value)) => Op::AddInt { dst, a, value },
+            (BinaryOp::Subtract, Some(value)) => Op::SubtractInt { dst, a, value },
+            (BinaryOp::Multiply, Some(value)) => Op::MultiplyInt { dst, a, value },
+            (BinaryOp::FloorDivide, Some(value @ 1..)) => Op::FloorDivideInt { dst, a, value },
+            (BinaryOp::Remainder, Some(value @ 1..)) => Op::RemainderInt { dst, a, value },
+            (BinaryOp::Add, _) => Op::Add { dst, a, b: self.operand(right) },
+            (BinaryOp::Subtract, _) => Op::Subtract { dst, a, b: self.operand(right) },
+            (BinaryOp::Multiply, _) => Op::Multiply { dst, a, b: self.operand(right) },
+            _ => Op::Binary { op, dst, a, b: self.operand(right) },
+        };
+        self.emit(instruction, line);
+    }
+
+    /// dst = a `op`= right
+    pub fn operate_in_place(&mut self, op: BinaryOp, dst: Reg, a: Reg, right: &Expr, line: u32) {
+        if op != BinaryOp::Add || small_int(right).is_some() {
+            return self.operate(op, dst, a, right, line);
+        }
+        let b = self.operand(right);
+        self.emit(Op::AddInPlace { dst, a, b }, line);
+    }
+
+    /// Jumps forward to `to` if the condition's truth is `when`.
+    pub fn branch(&mut self, condition: &Expr, when: bool, to: Label) {
+        self.scoped(|generator| generator.condition(condition, when, to));
+    }
+
+    fn condition(&mut self, condition: &Expr, when: bool, to: Label) {
+        let jump = match condition.kind {
+            ExprKind::Unary(UnaryOp::Not, operand) => return self.branch(operand, !when, to),
+            ExprKind::Logic { stops_at, operands: [others @ .., last] } => {
+                let end = self.label();
+                others
+                    .iter()
+                    .for_each(|operand| self.branch(operand, stops_at, if stops_at == when { to } else { end }));
+                self.branch(last, when, to);
+                return self.place(end);
+            }
+            ExprKind::Name(name) if matches!(name.binding.get(), Binding::Bool(value) if value != when) => return,
+            ExprKind::Compare(op, left, right) => {
+                let a = self.operand(left);
+                match small_int(right).and_then(|value| i16::try_from(value).ok()) {
+                    Some(value) => Op::JumpIfCompareInt { op, when, a, value, to },
+                    None => Op::JumpIfCompare { op, when, a, b: self.operand(right), to },
+                }
+            }
+            _ => Op::JumpIf { when, test: self.operand(condition), to },
+        };
+        self.emit(jump, condition.line);
+    }
+}

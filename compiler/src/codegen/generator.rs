@@ -1,0 +1,135 @@
+//! One function's code as it grows: instructions, labels and temporaries.
+
+use crate::bytecode::{Op, Reg, Target};
+use crate::context::{Context, append};
+use crate::syntax::ast::{Function, Output};
+
+pub struct Generator<'p, 'a> {
+    pub context: &'p mut Context<'a>,
+    /// The first line that needed more registers than there are. The code is then thrown away.
+    pub crowded_line: &'p mut Option<u32>,
+    pub output: Output,
+    /// The loops around the current statement, innermost last.
+    pub loops: Vec<Loop>,
+    /// The marks of the texts that are open, innermost last.
+    pub texts: Vec<Reg>,
+    code: Vec<Op>,
+    lines: Vec<u32>,
+    /// Where each label is. Until `finish`, a jump holds a label instead of a target.
+    labels: Vec<Target>,
+    /// Where the latest label was placed.
+    last_target: Option<usize>,
+    line: u32,
+    variable_count: usize,
+    used: usize,
+    register_count: usize,
+}
+
+pub type Label = u32;
+
+#[derive(Clone, Copy)]
+pub struct Loop {
+    /// The jump that `continue` makes.
+    pub again: Op,
+    pub exit: Label,
+    /// How many texts were open outside it.
+    pub text_count: usize,
+}
+
+impl<'p, 'a> Generator<'p, 'a> {
+    pub fn new(context: &'p mut Context<'a>, function: &Function, crowded_line: &'p mut Option<u32>) -> Self {
+        let count = function.frame.get().variables.len();
+        let (loops, texts, code, lines, labels) = Default::default();
+        Self {
+            context,
+            crowded_line,
+            output: function.output,
+            loops,
+            texts,
+            code,
+            lines,
+            labels,
+            last_target: None,
+            line: function.line,
+            variable_count: count,
+            used: count,
+            register_count: count,
+        }
+    }
+
+    /// The code, its lines, and how many registers it uses.
+    pub fn finish(mut self) -> (Vec<Op>, Vec<u32>, u16) {
+        for target in self.code.iter_mut().filter_map(Op::target_mut) {
+            *target = self.labels[*target as usize];
+        }
+        (self.code, self.lines, self.register_count as u16)
+    }
+
+    pub fn emit(&mut self, op: Op, line: u32) {
+        self.code.push(op);
+        self.lines.push(line);
+        self.line = line;
+    }
+
+    pub fn label(&mut self) -> Label {
+        append(&mut self.labels, 0)
+    }
+
+    pub fn place(&mut self, label: Label) {
+        self.labels[label as usize] = self.code.len() as Target;
+        self.last_target = Some(self.code.len());
+    }
+
+    pub fn label_here(&mut self) -> Label {
+        let label = self.label();
+        self.place(label);
+        label
+    }
+
+    /// Whether the function has surely returned before the next instruction.
+    pub fn has_left(&self) -> bool {
+        self.last_target != Some(self.code.len()) && matches!(self.code.last(), Some(Op::Return { .. }))
+    }
+
+    /// Goes forward to `to`, from the line of the instruction before.
+    pub fn jump(&mut self, to: Label) {
+        if !self.has_left() {
+            self.emit(Op::Jump { to }, self.line);
+        }
+    }
+
+    /// Takes `count` adjacent temporaries. The first is a valid register even if there are none.
+    pub fn reserve(&mut self, count: usize) -> Reg {
+        let (first, end) = (self.used, self.used + count.max(1));
+        if end > Reg::MAX.into() {
+            self.crowded_line.get_or_insert(self.line);
+            return 0;
+        }
+        self.used += count;
+        self.register_count = self.register_count.max(end);
+        first as Reg
+    }
+
+    pub fn temporary(&mut self) -> Reg {
+        self.reserve(1)
+    }
+
+    /// Gives back the temporaries that `generate` takes.
+    pub fn scoped<T>(&mut self, generate: impl FnOnce(&mut Self) -> T) -> T {
+        let used = self.used;
+        let result = generate(self);
+        self.used = used;
+        result
+    }
+
+    /// A register to gather a result in on its way to `dst`. A variable will not do: the code may yet read it.
+    pub fn workspace(&mut self, dst: Reg) -> Reg {
+        if usize::from(dst) < self.variable_count { self.temporary() } else { dst }
+    }
+
+    pub fn copy(&mut self, dst: Reg, src: Reg, line: u32) {
+        if dst != src {
+            self.emit(Op::Move { dst, src }, line);
+        }
+    }
+}

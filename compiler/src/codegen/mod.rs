@@ -1,0 +1,61 @@
+//! From the resolved tree to register bytecode.
+//!
+//! Variables have the first registers. Temporaries are a stack above them, so a call's arguments are always on top.
+
+mod calls;
+mod collections;
+mod expressions;
+mod generator;
+mod statements;
+mod variables;
+
+use crate::bytecode::{self, Op, Parameter, Reg};
+use crate::context::{Context, Place, append};
+use crate::diagnostic::Result;
+use crate::syntax::ast::{Function, Output};
+use generator::Generator;
+
+pub fn generate(context: &mut Context, top_level: &Function) -> Result<()> {
+    let mut crowded_line = None;
+    function(context, top_level, &mut crowded_line);
+    let Some(line) = crowded_line else { return Ok(()) };
+    let problem = context.limit(Place::line(line), format!("this code needs more than {} values at once", Reg::MAX));
+    Err(problem.hint("split it into smaller functions or statements").into())
+}
+
+/// Adds the function to the unit, and gives its index.
+fn function(context: &mut Context, function: &Function, crowded_line: &mut Option<u32>) -> u32 {
+    let index = append(&mut context.unit.functions, bytecode::Function::default());
+    let (frame, signature) = (function.frame.get(), function.signature);
+    let mut generator = Generator::new(context, function, crowded_line);
+    generator.prepare_variables(function);
+    match function.output {
+        Output::None => {}
+        Output::Nodes => generator.emit(Op::BeginNodes, function.line),
+        Output::Text => generator.begin_text(function.line),
+    }
+    generator.block(function.body);
+    if !generator.has_left() {
+        generator.leave(None, function.line);
+    }
+    let (code, lines, register_count) = generator.finish();
+
+    let mut defaults = 0..;
+    let parameters = signature
+        .parameters
+        .iter()
+        .map(|&(name, default)| Parameter { name: context.name(name), default: default.and_then(|_| defaults.next()) });
+    context.unit.functions[index as usize] = bytecode::Function {
+        name: context.name(function.name),
+        line: function.line,
+        code,
+        lines,
+        register_count,
+        parameters: parameters.collect(),
+        positional_count: signature.positional_count as u16,
+        has_args: signature.args.is_some(),
+        has_kwargs: signature.kwargs.is_some(),
+        captures: frame.captures.to_vec(),
+    };
+    index
+}

@@ -1,0 +1,103 @@
+//! What every stage shares while one file compiles.
+
+use bumpalo::Bump;
+use foldhash::fast::RandomState;
+use lasso::{Key, Rodeo, Spur};
+use ytt_yaml::{Bytes, Node, Pos};
+
+use crate::Options;
+use crate::bytecode::{CallShape, Unit};
+use crate::diagnostic::{Kind, Problem};
+
+/// An interned name, which is also its index in `Unit::names`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name(pub u32);
+
+/// A place in the file. The column is 0 where it is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+}
+
+pub struct Context<'a> {
+    pub arena: &'a Bump,
+    pub options: Options,
+    pub unit: Unit<'a>,
+    interner: Rodeo<Spur, RandomState>,
+}
+
+impl Place {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    pub fn line(line: u32) -> Self {
+        Self { line, column: 0 }
+    }
+
+    /// The place `bytes` further along the line.
+    pub fn after(self, bytes: usize) -> Self {
+        Self { column: if self.column == 0 { 0 } else { self.column + bytes as u32 }, ..self }
+    }
+
+    /// The start of the line that is `lines` further down.
+    pub fn below(self, lines: usize) -> Self {
+        Self { line: self.line + lines as u32, column: self.column.min(1) }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(arena: &'a Bump, options: Options) -> Self {
+        let unit = Unit {
+            file: options.file,
+            shapes: vec![CallShape::default()],
+            implicit_map_key_overrides: options.implicit_map_key_overrides,
+            ..Unit::default()
+        };
+        Self { arena, options, unit, interner: Rodeo::with_hasher(RandomState::default()) }
+    }
+
+    pub fn intern(&mut self, text: &str) -> Name {
+        let index = self.interner.get_or_intern(text).into_usize();
+        if index == self.unit.names.len() {
+            self.unit.names.push(self.arena.alloc_str(text));
+        }
+        Name(index as u32)
+    }
+
+    pub fn name(&self, name: Name) -> &'a str {
+        self.unit.names[name.0 as usize]
+    }
+
+    pub fn add_string(&mut self, bytes: &'a [u8]) -> u32 {
+        append(&mut self.unit.strings, Bytes::new(bytes))
+    }
+
+    pub fn add_number(&mut self, number: Node<'a>) -> u32 {
+        append(&mut self.unit.numbers, number)
+    }
+
+    pub fn pos(&self, line: u32) -> Pos {
+        Pos { file: self.options.file, line }
+    }
+
+    #[cold]
+    pub fn error(&self, at: Place, message: impl Into<String>) -> Problem {
+        let problem = Problem::new(Kind::Syntax, message).at(self.pos(at.line));
+        if at.column == 0 { problem } else { problem.column(at.column) }
+    }
+
+    #[cold]
+    pub fn limit(&self, at: Place, message: impl Into<String>) -> Problem {
+        Problem { kind: Kind::Limit, ..self.error(at, message) }
+    }
+
+    pub fn warn(&mut self, problem: Problem) {
+        self.unit.warnings.push(problem.warning());
+    }
+}
+
+/// Adds a row to one of the unit's tables, and gives its index.
+pub fn append<T>(table: &mut Vec<T>, row: T) -> u32 {
+    table.push(row);
+    table.len() as u32 - 1
+}

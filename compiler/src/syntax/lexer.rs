@@ -1,0 +1,107 @@
+//! Adds pieces of Starlark to a stream of tokens. Indentation means nothing, so it makes no tokens.
+
+use logos::Logos;
+
+use super::literals;
+use super::token::{Literal, Marker, Symbol, Token, TokenKind};
+use crate::context::{Context, Place};
+use crate::diagnostic::Result;
+
+#[derive(Default)]
+pub struct Tokens(pub Vec<Token>);
+
+/// Turns offsets in a piece of code into places in the file.
+struct Lines<'p> {
+    /// Where the lines still to come begin. Once these run out, each line lies under the one before.
+    starts: &'p [Place],
+    current: Place,
+    offset: usize,
+}
+
+impl Lines<'_> {
+    fn place(&self, offset: usize) -> Place {
+        self.current.after(offset - self.offset)
+    }
+
+    fn begin_next(&mut self, offset: usize) {
+        self.current = self.starts.split_off_first().copied().unwrap_or(self.current.below(1));
+        self.offset = offset;
+    }
+}
+
+impl Tokens {
+    pub fn push(&mut self, kind: TokenKind, at: Place) {
+        self.0.push(Token { kind, at });
+    }
+
+    pub fn mark(&mut self, marker: Marker, line: u32) {
+        self.push(TokenKind::Marker(marker), Place::line(line));
+    }
+
+    /// Adds statements. `starts` tells where the first line of `text` is, and perhaps those after it.
+    pub fn statements(&mut self, context: &mut Context, text: &[u8], starts: &[Place]) -> Result<()> {
+        self.scan(context, text, starts, false)
+    }
+
+    /// Adds a value or the arguments of an annotation, which act as if in parentheses, and then a newline.
+    pub fn enclosed(&mut self, context: &mut Context, text: &[u8], start: Place) -> Result<()> {
+        self.scan(context, text, &[start], true)
+    }
+
+    fn scan(&mut self, context: &mut Context, text: &[u8], starts: &[Place], is_enclosed: bool) -> Result<()> {
+        let mut lines = Lines { starts: &starts[1..], current: starts[0], offset: 0 };
+        let mut lexer = Symbol::lexer(text);
+        let mut brackets = 0_usize;
+        while let Some(found) = lexer.next() {
+            let (span, word) = (lexer.span(), lexer.slice());
+            let at = lines.place(span.start);
+            let Ok(symbol) = found else {
+                return Err(context.error(at, format!("unexpected character {:?}", char::from(word[0]))).into());
+            };
+            let kind = match symbol {
+                Symbol::Word => TokenKind::Name(literals::name(context, word, at)?),
+                Symbol::Integer => TokenKind::Literal(literals::integer(context, word, at)?),
+                Symbol::Float => TokenKind::Literal(literals::float(context, word, at)?),
+                Symbol::Quote => {
+                    let source = &text[span.start..];
+                    let (bytes, length) = literals::string(context, source, at, !is_enclosed)?;
+                    lexer.bump(length - word.len());
+                    memchr::memchr_iter(b'\n', &source[..length])
+                        .for_each(|end| lines.begin_next(span.start + end + 1));
+                    TokenKind::Literal(Literal::String(context.add_string(bytes)))
+                }
+                Symbol::Hash => {
+                    let comment = lexer.remainder();
+                    let end = memchr::memchr(b'\n', comment);
+                    if is_enclosed && end.is_none() && !comment.starts_with(b"!") {
+                        let problem = context.error(at, "a `#` comment cannot follow a value or an annotation");
+                        return Err(problem.hint("start the comment with `#!`").into());
+                    }
+                    lexer.bump(end.unwrap_or(comment.len()));
+                    continue;
+                }
+                Symbol::Newline | Symbol::Continuation => {
+                    lines.begin_next(span.end);
+                    if symbol == Symbol::Continuation || is_enclosed || brackets > 0 {
+                        continue;
+                    }
+                    TokenKind::Symbol(symbol)
+                }
+                Symbol::LeftParen | Symbol::LeftBracket | Symbol::LeftBrace => {
+                    brackets += 1;
+                    TokenKind::Symbol(symbol)
+                }
+                Symbol::RightParen | Symbol::RightBracket | Symbol::RightBrace => {
+                    brackets = brackets.saturating_sub(1);
+                    TokenKind::Symbol(symbol)
+                }
+                _ => TokenKind::Symbol(symbol),
+            };
+            self.push(kind, at);
+        }
+        if is_enclosed || brackets == 0 {
+            self.push(TokenKind::Symbol(Symbol::Newline), lines.place(text.len()));
+        }
+        Ok(())
+    }
+}

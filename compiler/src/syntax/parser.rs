@@ -1,0 +1,136 @@
+//! The parser's state, and how it moves through the tokens.
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as List;
+use ytt_yaml::MAX_DEPTH;
+
+use super::Tokens;
+use super::ast::{Binding, Function, Identifier, Output, Signature};
+use super::token::{Symbol, Token, TokenKind};
+use crate::context::{Context, Name, Place};
+use crate::diagnostic::Result;
+
+pub(super) struct Parser<'p, 's, 'a> {
+    pub context: &'p mut Context<'a>,
+    pub scratch: &'s Bump,
+    pub tokens: &'p [Token],
+    pub next: usize,
+    /// The brackets and operators that enclose the next token, innermost last.
+    pub enclosing: Vec<Token>,
+    pub block_depth: usize,
+    pub scope: Scope,
+    /// The first block that is closed by an `end` further left than itself, which suggests that its own is missing.
+    pub misaligned: Option<Token>,
+}
+
+/// What surrounds the statement being read, within its function.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    pub output: Output,
+    pub in_function: bool,
+    pub in_loop: bool,
+    pub in_string: bool,
+}
+
+/// The file's top level, as a function.
+pub fn parse<'s>(
+    context: &mut Context,
+    scratch: &'s Bump,
+    mut tokens: Tokens,
+    output: Output,
+) -> Result<&'s Function<'s>> {
+    tokens.push(TokenKind::EndOfFile, tokens.0.last().map_or(Place::START, |last| Place::line(last.at.line)));
+    let name = context.intern("<toplevel>");
+    let mut parser = Parser {
+        context,
+        scratch,
+        tokens: &tokens.0,
+        next: 0,
+        enclosing: Vec::new(),
+        block_depth: 0,
+        scope: Scope { output, in_function: false, in_loop: false, in_string: false },
+        misaligned: None,
+    };
+    let body = parser.statements()?;
+    if parser.peek().kind != TokenKind::EndOfFile {
+        return Err(parser.stray_closer());
+    }
+    Ok(scratch.alloc(Function { name, line: 1, signature: Signature::default(), body, output, frame: Cell::default() }))
+}
+
+impl<'s> Parser<'_, 's, '_> {
+    pub fn peek(&self) -> Token {
+        self.tokens[self.next]
+    }
+
+    /// The kind of the token that is `distance` from the next one.
+    pub fn look(&self, distance: isize) -> TokenKind {
+        self.tokens.get(self.next.wrapping_add_signed(distance)).map_or(TokenKind::EndOfFile, |token| token.kind)
+    }
+
+    pub fn symbol(&self) -> Option<Symbol> {
+        match self.tokens[self.next].kind {
+            TokenKind::Symbol(symbol) => Some(symbol),
+            _ => None,
+        }
+    }
+
+    pub fn sees(&self, symbol: Symbol) -> bool {
+        self.symbol() == Some(symbol)
+    }
+
+    /// Takes the next token, which the caller knows is not the end of the file.
+    pub fn advance(&mut self) -> Token {
+        self.next += 1;
+        self.tokens[self.next - 1]
+    }
+
+    pub fn eat(&mut self, symbol: Symbol) -> bool {
+        let found = self.sees(symbol);
+        self.next += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, symbol: Symbol) -> Result<()> {
+        if self.eat(symbol) { Ok(()) } else { Err(self.missing(symbol)) }
+    }
+
+    pub fn name(&mut self) -> Result<Name> {
+        let TokenKind::Name(name) = self.peek().kind else { return Err(self.unexpected("a name")) };
+        self.advance();
+        Ok(name)
+    }
+
+    pub fn identifier(&self, name: Name, at: Place) -> &'s Identifier<'s> {
+        self.scratch.alloc(Identifier { name, at, binding: Cell::new(Binding::None) })
+    }
+
+    pub fn list<T>(&self) -> List<'s, T> {
+        List::new_in(self.scratch)
+    }
+
+    /// Takes the next token, and reads what it encloses.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let opener = self.advance();
+        if self.enclosing.len() == MAX_DEPTH {
+            return Err(self.too_deep(opener, "expressions"));
+        }
+        self.enclosing.push(opener);
+        let inside = read(self)?;
+        self.enclosing.pop();
+        Ok(inside)
+    }
+
+    /// Reads elements with commas between them, and perhaps after them, up to and including `closer`.
+    pub fn separated(&mut self, closer: Symbol, mut element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        while !self.eat(closer) {
+            element(self)?;
+            if !self.eat(Symbol::Comma) {
+                return self.expect(closer);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! The stream that the parser reads: Starlark tokens, with a template's markers between them.
+
+use logos::Logos;
+use ytt_yaml::Kind;
+
+use crate::context::{Name, Place};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub at: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TokenKind {
+    Symbol(Symbol),
+    Name(Name),
+    Literal(Literal),
+    Marker(Marker),
+    EndOfFile,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Literal {
+    Int(i32),
+    /// An index into `Unit::numbers`.
+    Number(u32),
+    /// An index into `Unit::strings`.
+    String(u32),
+}
+
+/// A piece of a template's output. To the parser each one starts a statement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Marker {
+    /// Followed by arguments and a newline. It is for the last item of the next `Items`.
+    Annotation(Name),
+    /// An index into `Unit::runs`.
+    Items(u32),
+    Open {
+        kind: Kind,
+        from: u32,
+        to: u32,
+    },
+    /// Followed by an expression and a newline.
+    Value,
+    Alias(u32),
+    /// Starts a templated string, which runs up to `EndString`.
+    BeginString(Side),
+    EndString,
+    /// An index into `Unit::strings`.
+    Text(u32),
+    /// Followed by an expression and a newline.
+    Print,
+}
+
+/// Which half of an item a templated string is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Key,
+    Value,
+}
+
+macro_rules! symbols {
+    ($($symbol:ident $text:tt)*) => {
+        /// What `logos` finds. The lexer turns the first few into names and literals, or drops them.
+        #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+        #[logos(source = [u8], skip r"[ \t\r]+")]
+        pub enum Symbol {
+            #[regex(br"[A-Za-z_\x80-\xFF][A-Za-z0-9_\x80-\xFF]*")]
+            Word,
+            #[regex("[0-9]+|0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+")]
+            Integer,
+            #[regex(r"([0-9]+\.[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")]
+            Float,
+            #[regex(r#"r?["']"#)]
+            Quote,
+            #[regex(r"\\\r?\n")]
+            Continuation,
+            $(#[token($text)] $symbol,)*
+        }
+
+        impl Symbol {
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Self::$symbol => $text,)*
+                    _ => "",
+                }
+            }
+        }
+    };
+}
+
+symbols! {
+    Newline "\n" Hash "#" Comma "," Colon ":" Semicolon ";" Dot "." Assign "="
+    LeftParen "(" RightParen ")" LeftBracket "[" RightBracket "]" LeftBrace "{" RightBrace "}"
+    Plus "+" Minus "-" Star "*" StarStar "**" Slash "/" SlashSlash "//" Percent "%"
+    Ampersand "&" Pipe "|" Caret "^" Tilde "~" ShiftLeft "<<" ShiftRight ">>"
+    PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/=" SlashSlashAssign "//=" PercentAssign "%="
+    AmpersandAssign "&=" PipeAssign "|=" CaretAssign "^=" ShiftLeftAssign "<<=" ShiftRightAssign ">>="
+    Equal "==" NotEqual "!=" Less "<" LessOrEqual "<=" Greater ">" GreaterOrEqual ">="
+    And "and" Break "break" Continue "continue" Def "def" Elif "elif" Else "else" End "end" For "for" If "if"
+    In "in" Lambda "lambda" Load "load" Not "not" Or "or" Pass "pass" Return "return" While "while"
+    // These are in no rule of the grammar: they are reserved, or habits from other languages.
+    As "as" Class "class" Del "del" Except "except" Finally "finally" From "from" Global "global" Import "import"
+    Is "is" Nonlocal "nonlocal" Raise "raise" Try "try" With "with" Yield "yield"
+    AndAnd "&&" PipePipe "||" Bang "!" Question "?" Dollar "$" At "@" Backslash "\\"
+}
+
+impl Symbol {
+    pub fn is_keyword(self) -> bool {
+        self.text().starts_with(|first: char| first.is_ascii_lowercase())
+    }
+}

@@ -1,0 +1,73 @@
+//! Annotations, and which of them are constants.
+
+use smallvec::SmallVec;
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Node};
+
+use super::comments::Directive;
+use crate::context::{Context, Name};
+use crate::diagnostic::Result;
+use crate::syntax::Tokens;
+use crate::syntax::token::{Literal, Symbol, Token, TokenKind};
+
+/// An annotation as it is written.
+pub struct Written<'a> {
+    pub name: Name,
+    pub arguments: Tokens,
+    /// It has its arguments only if `is_constant`.
+    pub annotation: Annotation<'a>,
+    /// All the arguments are scalar literals.
+    pub is_constant: bool,
+}
+
+impl<'a> Written<'a> {
+    pub fn read(context: &mut Context<'a>, directive: &Directive) -> Result<Self> {
+        let name = context.intern(directive.name);
+        let mut arguments = Tokens::default();
+        arguments.enclosed(context, directive.text.as_bytes(), directive.at)?;
+        let constants = constant_arguments(context, &arguments.0[..arguments.0.len() - 1]);
+        let pos = context.pos(directive.at.line);
+        let annotation = Annotation { name: context.name(name), pos, arguments: constants.unwrap_or_default() };
+        Ok(Self { name, arguments, annotation, is_constant: constants.is_some() })
+    }
+}
+
+/// Anything odd is left for the parser to judge.
+fn constant_arguments<'a>(context: &Context<'a>, tokens: &[Token]) -> Option<&'a [Argument<'a>]> {
+    let mut arguments = SmallVec::<[Argument; 4]>::new();
+    if tokens.is_empty() {
+        return Some(&[]);
+    }
+    for argument in tokens.split(|token| token.kind == TokenKind::Symbol(Symbol::Comma)) {
+        let (keyword, value) = match argument {
+            [
+                Token { kind: TokenKind::Name(name), .. },
+                Token { kind: TokenKind::Symbol(Symbol::Assign), .. },
+                value,
+            ] => (Some(context.name(*name)), value),
+            [value] => (None, value),
+            _ => return None,
+        };
+        let conflicts =
+            |earlier: &Argument| earlier.keyword.is_some() && (keyword.is_none() || keyword == earlier.keyword);
+        if arguments.len() == u8::MAX.into() || arguments.iter().any(conflicts) {
+            return None;
+        }
+        arguments.push(Argument { keyword, value: ArgumentValue::Scalar(scalar(context, value.kind)?) });
+    }
+    Some(context.arena.alloc_slice_copy(&arguments))
+}
+
+fn scalar<'a>(context: &Context<'a>, token: TokenKind) -> Option<Node<'a>> {
+    match token {
+        TokenKind::Literal(Literal::Int(int)) => Some(Node::Int(int.into())),
+        TokenKind::Literal(Literal::Number(number)) => Some(context.unit.numbers[number as usize]),
+        TokenKind::Literal(Literal::String(string)) => Some(Node::Str(context.unit.strings[string as usize])),
+        TokenKind::Name(name) => match context.name(name) {
+            "None" => Some(Node::Null),
+            "True" => Some(Node::Bool(true)),
+            "False" => Some(Node::Bool(false)),
+            _ => None,
+        },
+        _ => None,
+    }
+}

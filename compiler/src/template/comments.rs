@@ -1,0 +1,67 @@
+//! What the comments of a YAML template say.
+
+use ytt_yaml::read::Comment;
+
+use crate::context::{Context, Place};
+use crate::diagnostic::Result;
+
+/// A `#@name text` comment. Code and values have an empty name.
+#[derive(Clone, Copy)]
+pub struct Directive<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    /// Where `text` starts.
+    pub at: Place,
+}
+
+pub enum Role {
+    Code,
+    Value,
+    TemplatedStrings,
+    Annotation,
+}
+
+/// The annotations that only the compiler acts on.
+pub const COMPILER_ANNOTATIONS: [&str; 3] = [CODE, VALUE, TEMPLATED_STRINGS];
+const CODE: &str = "template/code";
+const VALUE: &str = "template/value";
+const TEMPLATED_STRINGS: &str = "yaml/text-templated-strings";
+
+pub const SELF_CLOSING: &str = "/end";
+
+impl Directive<'_> {
+    /// What it does for the node that owns it, which starts on `node_line`.
+    pub fn role(&self, node_line: u32) -> Role {
+        match self.name {
+            "" if self.at.line == node_line => Role::Value,
+            "" | CODE => Role::Code,
+            VALUE => Role::Value,
+            TEMPLATED_STRINGS => Role::TemplatedStrings,
+            _ => Role::Annotation,
+        }
+    }
+
+    /// Where the `/end` is, if this is `if/end` or one of its kind.
+    pub fn self_closing(&self) -> Option<usize> {
+        let code = self.text.trim_start();
+        let rest = ["if", "for", "elif", "else", "def"].iter().find_map(|keyword| code.strip_prefix(keyword))?;
+        rest.starts_with(SELF_CLOSING).then_some(self.text.len() - rest.len())
+    }
+}
+
+pub fn directives<'a>(context: &Context, comments: &[Comment<'a>]) -> Result<Vec<Directive<'a>>> {
+    let mut directives = Vec::with_capacity(comments.len());
+    for comment in comments {
+        let at = Place { line: comment.line, column: comment.column };
+        if let Some(rest) = comment.text.strip_prefix('@') {
+            let (name, text) = rest.split_once(' ').unwrap_or((rest, ""));
+            directives.push(Directive { name, text, at: at.after(1 + comment.text.len() - text.len()) });
+        } else if !comment.text.starts_with('!') && !context.options.ignore_unknown_comments {
+            let problem = context.error(at, "a template cannot have plain `#` comments");
+            let is_split = comment.text.trim_start().starts_with('@');
+            let problem = if is_split { problem.hint("for code, write `#@` with no space inside it") } else { problem };
+            return Err(problem.hint("start the comment with `#!`, or pass --ignore-unknown-comments").into());
+        }
+    }
+    Ok(directives)
+}

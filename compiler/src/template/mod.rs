@@ -1,0 +1,43 @@
+//! Templates, as streams of tokens with markers where the output is made.
+//!
+//! For YAML, `comments` reads each `#@` comment, `plan` binds them to nodes and finds what stays constant, and `stream`
+//! lays the rest out for the parser.
+
+mod annotations;
+mod comments;
+mod plan;
+mod stream;
+pub mod text;
+mod warnings;
+
+use ytt_yaml::{Item, read};
+
+use crate::context::Context;
+use crate::diagnostic::Result;
+use crate::syntax::Tokens;
+
+pub enum Yaml<'a> {
+    /// Documents that no code has a part in.
+    Constant(&'a [Item<'a>]),
+    Code(Tokens),
+}
+
+pub fn yaml<'a>(context: &mut Context<'a>, text: &'a str) -> Result<Yaml<'a>> {
+    let options = read::Options { file: context.options.file, strict: context.options.strict };
+    if memchr::memmem::find(text.as_bytes(), b"#@").is_some() {
+        let template = read::template(text, context.arena, options)?;
+        if template.comments.iter().any(|comment| comment.text.starts_with('@')) {
+            warnings::placeholders(context, text, &template.map_key_lines);
+            let directives = comments::directives(context, &template.comments)?;
+            let plan = plan::plan(context, &template, &directives)?;
+            if plan.documents.steps.is_empty() && plan.last_code.is_empty() {
+                return Ok(Yaml::Constant(plan.documents.items));
+            }
+            context.unit.anchor_count = template.anchor_count;
+            return stream::tokens(context, text, plan).map(Yaml::Code);
+        }
+    }
+    let plain = read::plain(text, context.arena, options)?;
+    warnings::placeholders(context, text, &plain.map_key_lines);
+    Ok(Yaml::Constant(plain.documents))
+}

@@ -1,0 +1,272 @@
+//! Binds comments to nodes, and finds the subtrees that stay constant.
+//!
+//! A comment belongs to the last node that starts on its line, or else to the first node on a later line. Nodes are
+//! visited in source order, so each takes its comments from the front of those that are left.
+
+use ytt_yaml::{Item, Kind, Meta, Node, Syntax, read};
+
+use super::annotations::Written;
+use super::comments::{Directive, Role};
+use super::{text, warnings};
+use crate::context::Context;
+use crate::diagnostic::Result;
+
+pub struct Plan<'a> {
+    pub documents: Collection<'a>,
+    /// The code below the last node.
+    pub last_code: Vec<Directive<'a>>,
+}
+
+pub struct Collection<'a> {
+    pub kind: Kind,
+    /// With null for each value that a step makes.
+    pub items: &'a [Item<'a>],
+    /// What the items that are not constant need, in order.
+    pub steps: Vec<Step<'a>>,
+    /// How many items instructions add, here and below.
+    pub size: u32,
+}
+
+#[derive(Default)]
+pub struct Step<'a> {
+    pub index: usize,
+    /// The code above the item.
+    pub code: Vec<Directive<'a>>,
+    /// That code ends in `if/end` or one of its kind.
+    pub closes_block: bool,
+    /// Those that are not in the item already.
+    pub annotations: Vec<Written<'a>>,
+    pub templated_key: Option<&'a [u8]>,
+    pub value: Option<Value<'a>>,
+}
+
+pub enum Value<'a> {
+    Expression(Directive<'a>),
+    Templated(&'a [u8]),
+    Alias(u32),
+    Collection(Collection<'a>),
+}
+
+#[derive(Clone, Copy)]
+enum Anchor<'a> {
+    /// It is not on an item's value, so no code can change it.
+    Unseen,
+    Constant(Node<'a>),
+    Computed,
+}
+
+/// What an item takes from its surroundings.
+#[derive(Clone, Copy)]
+struct Setting {
+    kind: Kind,
+    /// Where the first node after the item's subtree starts.
+    next_line: u32,
+    has_templated_strings: bool,
+    owns_comments: bool,
+}
+
+struct Planner<'p, 'a> {
+    context: &'p mut Context<'a>,
+    directives: &'p [Directive<'a>],
+    anchors: Vec<Anchor<'a>>,
+    /// The document that has no `---`, and so owns no comment.
+    bare_document: Option<&'a Item<'a>>,
+}
+
+impl Step<'_> {
+    /// Whether an instruction follows the one that adds the item.
+    pub fn acts_on_item(&self) -> bool {
+        self.closes_block || !self.annotations.is_empty() || self.templated_key.is_some() || self.value.is_some()
+    }
+}
+
+pub fn plan<'a>(
+    context: &mut Context<'a>,
+    template: &read::Template<'a>,
+    directives: &[Directive<'a>],
+) -> Result<Plan<'a>> {
+    // What stands below the last node and needs one gets an empty document.
+    let last_line = last_node_line(template);
+    let needs_node = |directive: &Directive| !directive.name.is_empty() || directive.self_closing().is_some();
+    let mut documents = template.documents;
+    if directives.iter().rev().take_while(|directive| directive.at.line > last_line).any(needs_node) {
+        let below = context.pos(directives.last().map_or(0, |last| last.at.line) + 1);
+        documents = context.arena.alloc_slice_copy(&[documents, &[Item::element(Node::Null, below)]].concat());
+    }
+    let anchors = vec![Anchor::Unseen; template.anchor_count as usize];
+    let bare_document = documents.first().filter(|_| template.starts_bare && !template.documents.is_empty());
+    let mut planner = Planner { context, directives, anchors, bare_document };
+    let setting =
+        Setting { kind: Kind::Documents, next_line: u32::MAX, has_templated_strings: false, owns_comments: true };
+    Ok(Plan { documents: planner.collection(documents, setting)?, last_code: planner.directives.to_vec() })
+}
+
+fn last_node_line(template: &read::Template) -> u32 {
+    let path = std::iter::successors(template.documents.last(), |item| written_children(item).last());
+    let is_only_bare = template.starts_bare && template.documents.len() == 1;
+    path.skip(is_only_bare.into()).last().map_or(0, |item| item.pos.line)
+}
+
+/// The items that are written under `item`. Those of an alias are written elsewhere.
+fn written_children<'a>(item: &Item<'a>) -> &'a [Item<'a>] {
+    item.value.items().filter(|_| syntax(item).alias.is_none()).unwrap_or_default()
+}
+
+pub fn syntax(item: &Item) -> Syntax {
+    item.meta.map(|meta| meta.syntax).unwrap_or_default()
+}
+
+pub fn is_irregular(item: &Item) -> bool {
+    item.meta.is_some_and(|meta| meta.syntax.merges || meta.syntax.repeats_key)
+}
+
+impl<'p, 'a> Planner<'p, 'a> {
+    fn collection(&mut self, written: &'a [Item<'a>], setting: Setting) -> Result<Collection<'a>> {
+        let mut changed: Option<&'a mut [Item<'a>]> = None;
+        let mut steps = Vec::new();
+        let mut size = written.len() as u32;
+        for (index, item) in written.iter().enumerate() {
+            let next_line = written.get(index + 1).map_or(setting.next_line, |next| next.pos.line);
+            let setting = Setting { next_line, ..setting };
+            if self.is_untouched(item, setting) {
+                continue;
+            }
+            let (item, step) = self.item(item, setting)?;
+            changed.get_or_insert_with(|| self.context.arena.alloc_slice_copy(written))[index] = item;
+            if let Some(Value::Collection(children)) = &step.value {
+                size += children.size;
+            }
+            if step.acts_on_item() || !step.code.is_empty() {
+                steps.push(Step { index, ..step });
+            }
+        }
+        Ok(Collection { kind: setting.kind, items: changed.map_or(written, |items| items), steps, size })
+    }
+
+    /// A quick test that spares most of a file the full treatment.
+    fn is_untouched(&self, item: &Item<'a>, setting: Setting) -> bool {
+        fn has_no_marks(item: &Item) -> bool {
+            syntax(item) == Syntax::default() && item.value.items().is_none_or(|items| items.iter().all(has_no_marks))
+        }
+        let last_line =
+            || std::iter::successors(Some(item), |item| written_children(item).last()).last().map(|last| last.pos.line);
+        let is_clear = |next: &Directive| next.at.line >= setting.next_line || Some(next.at.line) > last_line();
+        !setting.has_templated_strings && self.directives.first().is_none_or(is_clear) && has_no_marks(item)
+    }
+
+    fn take_directives(&mut self, item: &Item<'a>, setting: Setting) -> &'p [Directive<'a>] {
+        if !setting.owns_comments || self.bare_document.is_some_and(|bare| std::ptr::eq(bare, item)) {
+            return &[];
+        }
+        let line = item.pos.line;
+        let is_last_on_line = written_children(item).first().map_or(setting.next_line, |child| child.pos.line) != line;
+        let is_owned =
+            |directive: &&Directive| directive.at.line < line || (directive.at.line == line && is_last_on_line);
+        let count = self.directives.iter().take_while(is_owned).count();
+        self.directives.split_off(..count).unwrap_or_default()
+    }
+
+    fn item(&mut self, written: &Item<'a>, mut setting: Setting) -> Result<(Item<'a>, Step<'a>)> {
+        let mut step = Step::default();
+        let directives = self.take_directives(written, setting);
+        for directive in directives {
+            match directive.role(written.pos.line) {
+                Role::Code => self.add_code(&mut step, directive)?,
+                Role::Value => step.value = Some(self.expression(written, directive)?),
+                Role::TemplatedStrings => setting.has_templated_strings = true,
+                Role::Annotation => {
+                    warnings::annotation_name(self.context, directive, written);
+                    step.annotations.push(Written::read(self.context, directive)?);
+                }
+            }
+        }
+        warnings::annotations_in_closed_blocks(self.context, directives, written.pos.line);
+
+        let (mut item, mut meta) = (*written, written.meta());
+        if setting.kind == Kind::Documents {
+            self.context.unit.document_annotations.extend(step.annotations.iter().map(|written| written.annotation));
+        }
+        if step.annotations.iter().all(|written| written.is_constant) {
+            meta.annotations =
+                self.context.arena.alloc_slice_fill_iter(step.annotations.drain(..).map(|written| written.annotation));
+        }
+        step.templated_key = templated(item.key, setting);
+        if step.value.is_none() {
+            step.value = self.value(&mut item.value, meta.syntax.alias, setting)?;
+        }
+        if step.value.is_some() {
+            item.value = Node::Null;
+        }
+        if let Some(anchor) = meta.syntax.anchor {
+            self.anchors[anchor as usize] =
+                if step.value.is_some() { Anchor::Computed } else { Anchor::Constant(item.value) };
+        }
+        meta.syntax =
+            Syntax { anchor: meta.syntax.anchor.filter(|_| step.value.is_some()), alias: None, ..meta.syntax };
+        item.meta = self.keep(meta);
+        Ok((item, step))
+    }
+
+    fn add_code(&self, step: &mut Step<'a>, directive: &Directive<'a>) -> Result<()> {
+        if let Some(opener) = step.code.last().filter(|_| step.closes_block) {
+            let problem = self.context.error(directive.at, "code cannot stand between a `/end` form and its node");
+            let problem = problem.detail_at("after", opener.text.trim(), "at", self.context.pos(opener.at.line));
+            return Err(problem
+                .hint("drop the first `/end`, and close that block with `#@ end` below the node")
+                .into());
+        }
+        step.closes_block = directive.self_closing().is_some();
+        step.code.push(*directive);
+        Ok(())
+    }
+
+    fn expression(&self, item: &Item<'a>, directive: &Directive<'a>) -> Result<Value<'a>> {
+        if matches!(item.value, Node::Null) {
+            return Ok(Value::Expression(*directive));
+        }
+        let problem = self.context.error(directive.at, "this node has both a YAML value and a computed one");
+        Err(problem
+            .hint("code beside a node is its value: remove one of the two, or move the code to a line of its own")
+            .into())
+    }
+
+    /// How to make the value, unless it is a constant, which is left in `node`.
+    fn value(&mut self, node: &mut Node<'a>, alias: Option<u32>, mut setting: Setting) -> Result<Option<Value<'a>>> {
+        if let Some(anchor) = alias {
+            match self.anchors[anchor as usize] {
+                Anchor::Computed => return Ok(Some(Value::Alias(anchor))),
+                Anchor::Constant(constant) => *node = constant,
+                Anchor::Unseen => {}
+            }
+            if !setting.has_templated_strings {
+                return Ok(None);
+            }
+            setting.owns_comments = false;
+        }
+        let (kind, written) = match *node {
+            Node::Map(items) => (Kind::Map, items.get()),
+            Node::Array(items) => (Kind::Array, items.get()),
+            scalar => return Ok(templated(scalar, setting).map(Value::Templated)),
+        };
+        let children = self.collection(written, Setting { kind, ..setting })?;
+        let mut items = children.items;
+        if !children.steps.is_empty() || items.iter().any(|item| syntax(item).repeats_key) {
+            return Ok(Some(Value::Collection(children)));
+        }
+        if items.iter().any(is_irregular) {
+            items = self.context.arena.alloc_slice_copy(&read::resolve_merges(items)?);
+        }
+        *node = if kind == Kind::Map { Node::map(items) } else { Node::array(items) };
+        Ok(None)
+    }
+
+    fn keep(&self, meta: Meta<'a>) -> Option<&'a Meta<'a>> {
+        let is_blank =
+            meta.tag.or(meta.key_tag).is_none() && meta.annotations.is_empty() && meta.syntax == Syntax::default();
+        (!is_blank).then(|| &*self.context.arena.alloc(meta))
+    }
+}
+
+fn templated(node: Node<'_>, setting: Setting) -> Option<&[u8]> {
+    node.as_bytes().filter(|string| setting.has_templated_strings && text::has_code(string))
+}

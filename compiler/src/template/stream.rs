@@ -1,0 +1,128 @@
+//! Lays a YAML template's plan out as tokens and markers.
+
+use ytt_yaml::{Item, Kind};
+
+use super::comments::{Directive, SELF_CLOSING};
+use super::plan::{Collection, Plan, Step, Value, is_irregular};
+use super::text;
+use crate::bytecode::Run;
+use crate::context::{Context, Place, append};
+use crate::diagnostic::Result;
+use crate::syntax::Tokens;
+use crate::syntax::token::{Marker, Side, Symbol, TokenKind};
+
+struct Stream<'p, 'a> {
+    context: &'p mut Context<'a>,
+    source: &'a str,
+    /// The lines of the source, once a templated string needs them.
+    lines: Vec<&'a str>,
+    tokens: Tokens,
+    /// The number of the next item.
+    number: u32,
+    /// Adjacent lines of code as one text, and where each starts.
+    joined: Vec<u8>,
+    starts: Vec<Place>,
+}
+
+pub fn tokens<'a>(context: &mut Context<'a>, source: &'a str, plan: Plan<'a>) -> Result<Tokens> {
+    let (lines, joined, starts) = Default::default();
+    let mut stream = Stream { context, source, lines, tokens: Tokens::default(), number: 0, joined, starts };
+    stream.collection(plan.documents)?;
+    stream.code(&plan.last_code)?;
+    Ok(stream.tokens)
+}
+
+impl<'a> Stream<'_, 'a> {
+    fn collection(&mut self, collection: Collection<'a>) -> Result<()> {
+        let Collection { kind, items, steps, .. } = collection;
+        let mut added = 0;
+        for step in steps {
+            if !step.code.is_empty() || !step.annotations.is_empty() {
+                self.run(&items[added..step.index], kind);
+                added = step.index;
+                self.code(&step.code)?;
+            }
+            if step.acts_on_item() {
+                let run = &items[added..=step.index];
+                added = step.index + 1;
+                self.item(step, run, kind)?;
+            }
+        }
+        self.run(&items[added..], kind);
+        Ok(())
+    }
+
+    fn run(&mut self, items: &'a [Item<'a>], kind: Kind) {
+        let Some(head) = items.first() else { return };
+        let first = self.number;
+        self.number += items.len() as u32;
+        let run = Run { items, kind, first, last: self.number - 1, irregular: items.iter().any(is_irregular) };
+        self.tokens.mark(Marker::Items(append(&mut self.context.unit.runs, run)), head.pos.line);
+    }
+
+    /// Adds `run`, whose last item the step is for.
+    fn item(&mut self, step: Step<'a>, run: &'a [Item<'a>], kind: Kind) -> Result<()> {
+        let line = run[run.len() - 1].pos.line;
+        for written in step.annotations {
+            self.tokens.mark(Marker::Annotation(written.name), written.annotation.pos.line);
+            self.tokens.0.extend(written.arguments.0);
+        }
+        self.run(run, kind);
+        if let Some(key) = step.templated_key {
+            self.string(key, Side::Key, line)?;
+        }
+        match step.value {
+            None => {}
+            Some(Value::Expression(directive)) => {
+                self.tokens.mark(Marker::Value, directive.at.line);
+                self.tokens.enclosed(self.context, directive.text.as_bytes(), directive.at)?;
+            }
+            Some(Value::Templated(string)) => self.string(string, Side::Value, line)?,
+            Some(Value::Alias(anchor)) => self.tokens.mark(Marker::Alias(anchor), line),
+            Some(Value::Collection(children)) => {
+                let (from, to) = (self.number, self.number + children.size - 1);
+                self.tokens.mark(Marker::Open { kind: children.kind, from, to }, line);
+                self.collection(children)?;
+            }
+        }
+        if let Some(opener) = step.code.last().filter(|_| step.closes_block) {
+            self.tokens.push(TokenKind::Symbol(Symbol::End), Place::line(opener.at.line));
+        }
+        Ok(())
+    }
+
+    /// Lines of code are read as one text, since brackets and strings can span them.
+    fn code(&mut self, code: &[Directive]) -> Result<()> {
+        if code.is_empty() {
+            return Ok(());
+        }
+        self.joined.clear();
+        self.starts.clear();
+        for directive in code {
+            let start = self.joined.len();
+            self.joined.extend_from_slice(directive.text.as_bytes());
+            if let Some(offset) = directive.self_closing() {
+                self.joined[start + offset..][..SELF_CLOSING.len()].fill(b' ');
+            }
+            self.joined.push(b'\n');
+            self.starts.push(directive.at);
+        }
+        self.joined.pop();
+        self.tokens.statements(self.context, &self.joined, &self.starts)
+    }
+
+    fn string(&mut self, string: &'a [u8], side: Side, line: u32) -> Result<()> {
+        if self.lines.is_empty() {
+            self.lines.extend(self.source.lines());
+        }
+        // Only an item's line is known. A block scalar starts under it.
+        let is_block = |text: &&str| {
+            text.trim_end().trim_end_matches(|c| matches!(c, '+' | '-' | '1'..='9')).ends_with(['|', '>'])
+        };
+        let starts_below = side == Side::Value && self.lines.get(line as usize - 1).is_some_and(is_block);
+        self.tokens.mark(Marker::BeginString(side), line);
+        text::add(self.context, &mut self.tokens, string, Place::line(line + u32::from(starts_below)))?;
+        self.tokens.mark(Marker::EndString, line);
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! What the language ignores, but is almost surely a mistake.
+
+use ytt_yaml::{Item, Node};
+
+use super::comments::{COMPILER_ANNOTATIONS, Directive, Role};
+use crate::context::{Context, Place};
+
+const STATEMENT_WORDS: [&str; 10] = ["if", "elif", "else", "for", "while", "def", "end", "load", "return", "break"];
+
+/// `lines` are those on which a map is a key.
+pub fn placeholders(context: &mut Context, text: &str, lines: &[u32]) {
+    let mut wanted = lines.to_vec();
+    wanted.sort_unstable();
+    let numbered = (1..).zip(text.lines()).take(wanted.last().map_or(0, |&last| last as usize));
+    for (line, _) in numbered.filter(|(line, text)| wanted.binary_search(line).is_ok() && text.contains("{{")) {
+        let problem =
+            context.error(Place::line(line), "YAML reads `{{ … }}` as a map inside a map, not as a placeholder");
+        context.warn(problem.hint("put it in quotes to keep it as text, or compute the value with `#@ expression`"));
+    }
+}
+
+/// Checks the name of an annotation on `item`.
+pub fn annotation_name(context: &mut Context, directive: &Directive, item: &Item) {
+    let name = directive.name;
+    let annotations = context.options.vocabulary.annotations;
+    if annotations.contains(&name) {
+        return;
+    }
+    let at = Place::line(directive.at.line);
+    let known = annotations.iter().chain(&COMPILER_ANNOTATIONS);
+    let namespace = |name: &'_ str| name.split_once('/').map(|(namespace, _)| namespace.to_owned());
+    if known.clone().any(|known| namespace(known) == namespace(name)) {
+        let problem = context.error(at, format!("there is no annotation @{name}, so it is ignored"));
+        return context.warn(problem.suggest(name, known));
+    }
+    let is_name_part = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '/');
+    let is_statement = STATEMENT_WORDS.contains(&name.strip_suffix("/end").unwrap_or(name));
+    let is_value = at.line == item.pos.line && matches!(item.value, Node::Null) && !name.contains('/');
+    let is_expression =
+        name.starts_with(|first: char| first.is_alphabetic() || first == '\t') && !name.chars().all(is_name_part);
+    if is_statement || is_value || is_expression {
+        let problem = context.error(at, "without a space after `#@`, this is an unknown annotation and is ignored");
+        let code = format!("{} {}", name.trim_start(), directive.text);
+        context.warn(problem.hint(format!("for code, write `#@ {}`", code.trim_end())));
+    }
+}
+
+/// An annotation applies to the next node whatever blocks it stands in. `directives` are those of that node.
+pub fn annotations_in_closed_blocks(context: &mut Context, directives: &[Directive], node_line: u32) {
+    // The annotations so far, each with the number of blocks that have opened since the first directive.
+    let mut waiting = Vec::new();
+    let mut depth = 0;
+    for directive in directives {
+        match directive.role(node_line) {
+            Role::Annotation | Role::TemplatedStrings => waiting.push((directive, depth)),
+            Role::Code if !waiting.is_empty() => {
+                let code = directive.text.split(" #").next().unwrap_or_default().trim();
+                let first_word = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+                let opens = code.ends_with(':');
+                if first_word == Some("end") || (opens && matches!(first_word, Some("else" | "elif"))) {
+                    while let Some((annotation, _)) = waiting.pop_if(|(_, level)| *level == depth) {
+                        warn_of_closed_block(context, annotation, node_line);
+                    }
+                    depth -= 1;
+                }
+                depth += i32::from(opens);
+            }
+            Role::Code | Role::Value => {}
+        }
+    }
+}
+
+fn warn_of_closed_block(context: &mut Context, annotation: &Directive, node_line: u32) {
+    let message =
+        format!("the block around @{} closes before its node, so the annotation always applies", annotation.name);
+    let problem = context.error(Place::line(annotation.at.line), message);
+    let problem = problem.detail_at("applies to", "the node", "at", context.pos(node_line));
+    context.warn(problem.hint("put the node inside the block too"));
+}
