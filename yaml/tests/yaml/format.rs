@@ -1,0 +1,37 @@
+//! The formatter's layout. `properties.rs` checks that it keeps the meaning of any text.
+
+use std::fs::read_to_string;
+
+use insta::{assert_snapshot, glob};
+use ytt_yaml::read::Options;
+
+use crate::rewrite;
+
+fn format(text: &str) -> String {
+    ytt_yaml::format(text, Options::default()).unwrap()
+}
+
+#[test]
+fn layout() {
+    glob!("inputs/format/*.yml", |path| assert_snapshot!(format(&read_to_string(path).unwrap())));
+}
+
+#[test]
+fn every_input_keeps_its_meaning_and_settles() {
+    glob!("inputs/*/*.yml", |path| {
+        let text = read_to_string(path).unwrap();
+        let formatted = format(&text);
+        assert_eq!(rewrite(&formatted).unwrap(), rewrite(&text).unwrap());
+        assert_eq!(format(&formatted), formatted);
+    });
+}
+
+#[test]
+fn a_block_that_ends_the_file_gains_no_line_break() {
+    assert_eq!(format("a: |\n    x"), "a: |\n  x");
+}
+
+#[test]
+fn strict_applies() {
+    assert!(ytt_yaml::format("a: yes", Options { strict: true, ..Options::default() }).is_err());
+}

@@ -1,0 +1,10 @@
+%TAG !e! tag:yaml.org,2002:
+%TAG !my! !app-
+---
+standard: [!!str 1, !!int "0x10", !!float 2, !!bool "on", !!null "", !e!int "3", !<tag:yaml.org,2002:int> "4"]
+dropped: [! 1, !!other 2, !!set {a}]
+bytes: [!!binary aGk=, !!binary /w==]
+local: [!Ref 1, !my!port x, !If [a], !Map {a: b}, !None []]
+empty: !unknown
+!key tagged: !Block
+  - a

@@ -1,0 +1,9 @@
+---
+base: &base !Base
+  a: &one 1
+use:
+  <<: *base
+  a: *one
+  a: 3
+---
+again: &base
