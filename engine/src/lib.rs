@@ -7,6 +7,7 @@ mod batch;
 mod modules;
 mod overlay;
 mod schema;
+mod validation;
 
 pub use api::*;
 pub use batch::{Batch, Ending, Renderer};

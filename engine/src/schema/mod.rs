@@ -1,47 +1,60 @@
 //! Schemas: the types and defaults of data values, read from an example document.
 
-use ytt_compiler::diagnostic::Problem;
+mod admit;
+mod annotations;
+mod check;
+mod export;
+mod path;
+mod read;
+mod required;
+mod types;
+
 use ytt_vm::{Result, Vm};
 use ytt_yaml::Item;
 
-use crate::SchemaFormat;
+pub(crate) use annotations::ANNOTATIONS;
+pub(crate) use check::record;
+pub(crate) use export::export;
+pub(crate) use path::{Path, key_text};
+pub(crate) use types::{Shape, Type, is_shared};
 
-/// Plain data in the arena. Functions stay in the VM's side table, behind the annotations that name them.
+pub(crate) use crate::validation::validate;
+
+/// Plain data in the arena. Functions stay in the VM's side table.
 #[derive(Clone, Copy)]
 pub(crate) struct Schema<'v> {
-    document: Item<'v>,
+    pub root: &'v Type<'v>,
 }
 
 impl<'v> Schema<'v> {
     /// Reads a schema document, and reports everything that is wrong with it.
-    pub fn read(_vm: &Vm<'v>, _document: Item<'v>) -> Result<Self> {
-        todo!()
+    pub fn read(vm: &Vm<'v>, document: Item<'v>) -> Result<Self> {
+        Ok(Self { root: vm.alloc(read::document(vm, &document)?) })
+    }
+
+    /// Whether another render can use it: it refers to nothing in this render's side table.
+    pub fn is_shareable(&self) -> bool {
+        !self.root.uses.held_values
     }
 
     /// The data values before any are given.
     pub fn defaults(&self) -> Item<'v> {
-        self.document
+        self.root.default
+    }
+
+    /// A `@data/values` document, made ready to merge: it may add keys to a `@schema/map-of` without asking.
+    pub fn admit(&self, vm: &Vm<'v>, document: Item<'v>) -> Result<Item<'v>> {
+        admit::new_keys(vm, self.root, document)
     }
 
     /// `values` with the missing defaults filled in, or every mismatch. `checked` is an earlier result of this
     /// function or of `defaults`: the subtrees that `values` shares with it are not looked at again.
-    pub fn check(&self, _vm: &Vm<'v>, _values: Item<'v>, _checked: Item<'v>) -> Result<Item<'v>> {
-        todo!()
+    pub fn check(&self, vm: &Vm<'v>, values: Item<'v>, checked: Item<'v>) -> Result<Item<'v>> {
+        Ok(Item { value: check::complete(vm, self.root, &values, checked.value)?, ..values })
     }
 
     /// Reports what cannot be known before the values are final: `@schema/required` values that were left out.
-    pub fn check_complete(&self, _vm: &Vm<'v>, _values: Item<'v>) -> Result<()> {
-        todo!()
+    pub fn check_complete(&self, vm: &Vm<'v>, values: Item<'v>) -> Result<()> {
+        required::check(vm, self.root, &values)
     }
-}
-
-/// The schema as a document in `format`. With no schema, any values are allowed.
-pub(crate) fn export<'v>(_vm: &Vm<'v>, _schema: Option<&Schema<'v>>, _format: SchemaFormat) -> Result<Item<'v>> {
-    todo!()
-}
-
-/// Runs the schema's rules and each `@assert/validate` on the final values, and fails with every violation.
-/// Warnings and deferred rules go to `notes`.
-pub(crate) fn validate<'v>(_vm: &Vm<'v>, _schema: Option<&Schema<'v>>, _values: Item<'v>, _notes: &mut Vec<Problem>) -> Result<()> {
-    todo!()
 }

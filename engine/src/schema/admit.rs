@@ -1,0 +1,36 @@
+//! Letting a `@data/values` document add keys to a `@schema/map-of`.
+//!
+//! Such a document is an overlay, so a new key needs `missing_ok`. This writes that in for the author, which keeps
+//! overlays free of schemas.
+
+use ytt_vm::{Result, Vm};
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Node};
+
+use super::{Shape, Type};
+
+const MISSING_OK: &[Argument<'static>] =
+    &[Argument { keyword: Some("missing_ok"), value: ArgumentValue::Scalar(Node::Bool(true)) }];
+
+pub(super) fn new_keys<'v>(vm: &Vm<'v>, declared: &Type<'v>, parent: Item<'v>) -> Result<Item<'v>> {
+    let Some(items) = parent.value.items().filter(|_| declared.uses.map_of) else { return Ok(parent) };
+    vm.charge(items.len())?;
+    let is_map = matches!(parent.value, Node::Map(_));
+    let items = vm.slice_with(items.len(), |at| items[at])?;
+    for (at, item) in items.iter_mut().enumerate() {
+        if let Some(child) = declared.child(vm, at, item.key) {
+            *item = new_keys(vm, child, *item)?;
+        }
+        if is_map && matches!(declared.shape, Shape::MapOf(_)) && simply_merges(item) {
+            let added = Annotation { name: "overlay/match", pos: item.pos, arguments: MISSING_OK };
+            let own = item.annotations();
+            *item = vm.with_annotations(*item, vm.slice_with(own.len() + 1, |at| *own.get(at).unwrap_or(&added))?);
+        }
+    }
+    Ok(Item { value: if is_map { Node::map(items) } else { Node::array(items) }, ..parent })
+}
+
+/// An item that says how to match, or that replaces or removes, means what it says.
+fn simply_merges(item: &Item<'_>) -> bool {
+    let mut operations = item.annotations().iter().filter_map(|annotation| annotation.name.strip_prefix("overlay/"));
+    operations.all(|operation| matches!(operation, "merge" | "match-child-defaults"))
+}

@@ -1,0 +1,164 @@
+//! Writing a schema in another schema language. One walk serves both, and each says how it spells the keywords.
+
+mod json_schema;
+mod openapi;
+
+use ytt_vm::{Result, Vm};
+use ytt_yaml::{Item, Node, Pos};
+
+use super::{
+    Schema, Shape, Type, key_text,
+    types::{About, Uses},
+};
+use crate::{SchemaFormat, validation::Rule};
+
+/// What is declared where there is no schema.
+const ANYTHING: Type<'static> = Type {
+    shape: Shape::Any,
+    default: Item::element(Node::Null, Pos::NONE),
+    nullable: false,
+    required: false,
+    validations: &[],
+    about: &About::NOTHING,
+    uses: Uses { rules: false, required: false, map_of: false, held_values: false },
+};
+
+/// The schema as a document in `format`. With no schema, any values are allowed.
+pub(crate) fn export<'v>(vm: &Vm<'v>, schema: Option<&Schema<'v>>, format: SchemaFormat) -> Result<Item<'v>> {
+    let root = schema.map_or(&ANYTHING, |schema| schema.root);
+    let document = match format {
+        SchemaFormat::OpenApi => openapi::document(vm, root)?,
+        SchemaFormat::JsonSchema => json_schema::document(vm, root)?,
+    };
+    Ok(Item::element(document, root.pos()))
+}
+
+/// Where the languages differ. The methods are called in this order, which is that of the keywords.
+trait Dialect {
+    fn kind<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()>;
+    fn examples<'v>(out: &mut Keywords<'_, 'v>, examples: &'v [Item<'v>]) -> Result<()>;
+    fn rules<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()>;
+    /// Whether a value must be written out for the values to be complete.
+    fn is_required(field: &Type<'_>) -> bool;
+}
+
+/// A map being built.
+struct Keywords<'a, 'v> {
+    vm: &'a Vm<'v>,
+    items: Vec<Item<'v>>,
+}
+
+impl<'a, 'v> Keywords<'a, 'v> {
+    fn new(vm: &'a Vm<'v>) -> Self {
+        Self { vm, items: Vec::new() }
+    }
+
+    fn set(&mut self, keyword: &'static str, value: Node<'v>) {
+        self.items.push(entry(keyword, value));
+    }
+
+    fn set_text(&mut self, keyword: &'static str, text: &'v [u8]) {
+        if !text.is_empty() {
+            self.set(keyword, Node::bytes(text));
+        }
+    }
+
+    /// Adds the keywords of rules. Those that repeat a keyword must hold as well, so they go under `allOf`.
+    fn require_all(&mut self, constraints: Vec<(&'static str, Node<'v>)>) -> Result<()> {
+        let mut repeats = Vec::new();
+        for (keyword, value) in constraints {
+            if self.items.iter().any(|item| item.key.same(Node::str(keyword))) {
+                repeats.push(map(self.vm, &[(keyword, value)])?);
+            } else {
+                self.set(keyword, value);
+            }
+        }
+        if !repeats.is_empty() {
+            self.set("allOf", array(self.vm, repeats)?);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Node<'v>> {
+        self.vm.slice(&self.items).map(Node::map)
+    }
+}
+
+/// Adds the keywords for a type to `out`. It goes no deeper than the schema does.
+fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>) -> Result<Node<'v>> {
+    let (vm, about) = (out.vm, declared.about);
+    let nested = |child| describe::<D>(Keywords::new(vm), child);
+    out.set_text("title", about.title);
+    D::kind(&mut out, declared)?;
+    if about.deprecation.is_some() {
+        out.set("deprecated", Node::Bool(true));
+    }
+    out.set_text("description", about.description);
+    D::examples(&mut out, about.examples)?;
+    match declared.shape {
+        Shape::Map(fields) => {
+            let properties = vm.slice_with(fields.types.len(), |_| Item::element(Node::Null, Pos::NONE))?;
+            for (property, field) in properties.iter_mut().zip(fields.types) {
+                (property.key, property.value) = (field.default.key, nested(field)?);
+            }
+            out.set("properties", Node::map(properties));
+            let required: Vec<_> = fields.types.iter().filter(|field| D::is_required(field)).collect();
+            if !required.is_empty() {
+                out.set("required", names(vm, required.iter().map(|field| field.default.key))?);
+            }
+        }
+        Shape::MapOf(element) => out.set("additionalProperties", nested(element)?),
+        Shape::Array(element) => out.set("items", nested(element)?),
+        _ => {}
+    }
+    // The defaults of a map are with its fields.
+    if !declared.required && !matches!(declared.shape, Shape::Map(_)) {
+        out.set("default", declared.default.value);
+    }
+    D::rules(&mut out, declared)?;
+    out.finish()
+}
+
+/// The rules that every value must keep: those with no `when=`, and no warnings.
+fn firm_rules<'v>(declared: &Type<'v>) -> impl Iterator<Item = &'v Rule<'v>> + use<'v> {
+    let firm = declared.validations.iter().filter(|validation| validation.when.is_none() && !validation.only_warns);
+    firm.flat_map(|validation| validation.rules)
+}
+
+fn type_keyword(shape: Shape<'_>) -> Option<&'static str> {
+    match shape {
+        Shape::Any => None,
+        Shape::Float => Some("number"),
+        Shape::Map(_) | Shape::MapOf(_) => Some("object"),
+        _ => Some(shape.name()),
+    }
+}
+
+/// The keywords for the least and the greatest length of such a value.
+fn length_keywords(shape: Shape<'_>) -> Option<[&'static str; 2]> {
+    match shape {
+        Shape::String => Some(["minLength", "maxLength"]),
+        Shape::Array(_) => Some(["minItems", "maxItems"]),
+        Shape::Map(_) | Shape::MapOf(_) => Some(["minProperties", "maxProperties"]),
+        _ => None,
+    }
+}
+
+fn entry<'v>(key: &'static str, value: Node<'v>) -> Item<'v> {
+    Item::entry(Node::str(key), value, Pos::NONE)
+}
+
+fn map<'v>(vm: &Vm<'v>, entries: &[(&'static str, Node<'v>)]) -> Result<Node<'v>> {
+    Ok(Node::map(vm.slice_with(entries.len(), |at| entry(entries[at].0, entries[at].1))?))
+}
+
+fn array<'v>(vm: &Vm<'v>, values: impl IntoIterator<Item = Node<'v>>) -> Result<Node<'v>> {
+    let items: Vec<_> = values.into_iter().map(|value| Item::element(value, Pos::NONE)).collect();
+    vm.slice(&items).map(Node::array)
+}
+
+/// Keys as a list of property names, which are always strings.
+fn names<'v>(vm: &Vm<'v>, keys: impl IntoIterator<Item = Node<'v>>) -> Result<Node<'v>> {
+    let names = keys.into_iter().map(|key| vm.str(&key_text(key)).map(Node::str));
+    array(vm, names.collect::<Result<Vec<_>>>()?)
+}

@@ -1,0 +1,53 @@
+//! Where a walk is in the data values. It lives on the stack, and becomes text only for a message.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+use ytt_yaml::{Item, Node};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Path<'a> {
+    Root,
+    Key(&'a Path<'a>, Node<'a>),
+    Index(&'a Path<'a>, usize),
+}
+
+impl<'a> Path<'a> {
+    /// The path of `item`, which is at index `at` of the map or array `parent`.
+    #[inline]
+    pub fn child(&'a self, parent: Node<'a>, at: usize, item: &Item<'a>) -> Self {
+        if matches!(parent, Node::Array(_)) { Self::Index(self, at) } else { Self::Key(self, item.key) }
+    }
+
+    /// Whether a flag can name it: flags cannot reach into an array.
+    pub fn is_keys_only(&self) -> bool {
+        match self {
+            Self::Root => true,
+            Self::Key(parent, _) => parent.is_keys_only(),
+            Self::Index(..) => false,
+        }
+    }
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let escaped = |key| key_text(key).replace('.', "\\.");
+        match *self {
+            Self::Root => f.write_str("(document)"),
+            Self::Key(Self::Root, key) => f.write_str(&escaped(key)),
+            Self::Key(parent, key) => write!(f, "{parent}.{}", escaped(key)),
+            Self::Index(Self::Root, at) => write!(f, "[{at}]"),
+            Self::Index(parent, at) => write!(f, "{parent}[{at}]"),
+        }
+    }
+}
+
+pub(crate) fn key_text(key: Node<'_>) -> String {
+    match key {
+        Node::Str(text) | Node::BigInt(text) => text.to_str_lossy().into_owned(),
+        Node::Bool(bool) => bool.to_string(),
+        Node::Int(int) => int.to_string(),
+        Node::Float(float) => float.to_string(),
+        other => format!("({})", other.type_name()),
+    }
+}
