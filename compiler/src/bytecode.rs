@@ -4,8 +4,8 @@
 //! registers, which starts with the parameters. A file's top-level names are global slots. A local that an inner
 //! function uses lives in a cell, which its register holds.
 //!
-//! YAML is built by a flat stream of instructions, because `#@` blocks need not nest with the tree. Every map, array
-//! and item of a file has a number, in source order. The VM keeps a stack of open collections, each with the range of
+//! YAML is built by a flat stream of instructions, because `#@` blocks need not nest with the tree. Every item that
+//! an instruction adds has a number, in source order. The VM keeps a stack of open collections, each with the range of
 //! numbers under it, and adding an item first closes those that do not contain it. So nothing is closed explicitly,
 //! and an item whose parent was skipped lands in the nearest ancestor that is open.
 
@@ -17,6 +17,9 @@ use crate::diagnostic::Problem;
 pub type Reg = u16;
 /// An index into the function's code. Always in range, and code ends in `Return`: the VM does not check.
 pub type Target = u32;
+
+/// The annotation that lets a key replace an earlier one.
+pub const MAP_KEY_OVERRIDE: &str = "yaml/map-key-override";
 
 /// An instruction reads all its operands before it writes `dst`, so `dst` may be one of them.
 #[derive(Clone, Copy, Debug)]
@@ -215,7 +218,7 @@ pub struct Unit<'a> {
     pub file: FileId,
     /// The first is the file's top level. It returns the documents of a YAML file, or the text of a text template.
     pub functions: Vec<Function<'a>>,
-    /// The documents of a YAML file that holds no code. Such a unit has no functions.
+    /// The documents of a YAML file that holds no code, though it may have annotations. Such a unit has no functions.
     pub constant: Option<&'a [Item<'a>]>,
     pub globals: Vec<Global<'a>>,
     pub names: Vec<&'a str>,
@@ -228,7 +231,8 @@ pub struct Unit<'a> {
     pub loads: Vec<LoadSite<'a>>,
     pub runs: Vec<Run<'a>>,
     pub annotations: Vec<AnnotationSite<'a>>,
-    /// Every annotation written on a document, with no arguments: these tell a schema or a values file before it runs.
+    /// Every annotation written on a document, with its arguments if all are scalar literals. These tell a schema or a
+    /// values file before it runs.
     pub document_annotations: Vec<Annotation<'a>>,
     pub anchor_count: u32,
     /// A repeated key replaces the earlier one, with no `@yaml/map-key-override`.
@@ -306,6 +310,8 @@ pub struct Run<'a> {
     pub items: &'a [Item<'a>],
     /// What they are items of.
     pub kind: Kind,
+    /// The number of the first item of the collection that they are written in.
+    pub parent: u32,
     /// The numbers of the first and the last of them.
     pub first: u32,
     pub last: u32,

@@ -17,7 +17,7 @@ impl Generator<'_, '_> {
         let result = |rest: &[Suffix]| if rest.is_empty() { dst } else { partial };
         let mut object = match (builtin(base), suffixes) {
             (Some(builtin), [Suffix { kind: SuffixKind::Call(arguments), line }, rest @ ..]) => {
-                let first = self.scoped(|generator| generator.arguments(arguments));
+                let first = self.scoped(|generator| generator.gather(arguments.values));
                 let Arguments { positional_count: count, shape, .. } = **arguments;
                 self.emit(Op::CallBuiltin { dst: result(rest), builtin, first, count, shape }, *line);
                 suffixes = rest;
@@ -30,7 +30,7 @@ impl Generator<'_, '_> {
                 (SuffixKind::Attribute(name), [Suffix { kind: SuffixKind::Call(arguments), line }, rest @ ..]) => {
                     suffixes = rest;
                     let method = generator.method(generator.context.name(name), arguments.shape);
-                    let (first, count) = (generator.arguments(arguments), arguments.positional_count);
+                    let (first, count) = (generator.gather(arguments.values), arguments.positional_count);
                     (Op::CallMethod { dst: result(rest), receiver: object, first, count, method }, *line)
                 }
                 _ => (generator.suffix(suffix, object, result(suffixes)), suffix.line),
@@ -59,13 +59,9 @@ impl Generator<'_, '_> {
                 Op::Slice { dst, object, first }
             }
             SuffixKind::Call(&Arguments { values, positional_count: count, shape }) => {
-                Op::Call { dst, callee: object, first: self.row(values), count, shape }
+                Op::Call { dst, callee: object, first: self.gather(values), count, shape }
             }
         }
-    }
-
-    fn arguments(&mut self, arguments: &Arguments) -> Reg {
-        self.row(arguments.values)
     }
 
     /// The arguments, if `source` is a plain call of the builtin `range`.

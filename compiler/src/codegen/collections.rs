@@ -14,7 +14,7 @@ impl Generator<'_, '_> {
     pub fn list(&mut self, elements: &[Expr], dst: Reg, line: u32) {
         let (head, tail) = elements.split_at(elements.len().min(MAX_ROW));
         let list = if tail.is_empty() { dst } else { self.workspace(dst) };
-        let first = self.scoped(|generator| generator.row(head));
+        let first = self.scoped(|generator| generator.gather(head));
         self.emit(Op::MakeList { dst: list, first, count: head.len() as u16 }, line);
         tail.iter().for_each(|element| self.push(list, element));
         self.copy(dst, list, line);
@@ -22,7 +22,7 @@ impl Generator<'_, '_> {
 
     pub fn tuple(&mut self, elements: &[Expr], dst: Reg, line: u32) {
         let op = if elements.len() <= MAX_ROW {
-            Op::MakeTuple { dst, first: self.row(elements), count: elements.len() as u16 }
+            Op::MakeTuple { dst, first: self.gather(elements), count: elements.len() as u16 }
         } else {
             let src = self.workspace(dst);
             self.list(elements, src, line);

@@ -1,6 +1,7 @@
 //! Operators and conditions.
 
 use super::generator::{Generator, Label};
+use super::variables::{adjacent_homes, is_surely_bound};
 use crate::bytecode::{BinaryOp, Op, Reg, UnaryOp};
 use crate::syntax::ast::{Binding, Expr, ExprKind, Operation};
 use crate::syntax::token::Literal;
@@ -23,6 +24,11 @@ impl Generator<'_, '_> {
         let dst = spare(self);
         self.compute(expression, dst);
         dst
+    }
+
+    /// The first of adjacent registers that hold the values. Variables that lie that way already are not copied.
+    pub fn gather(&mut self, values: &[Expr]) -> Reg {
+        adjacent_homes(values).filter(|_| values.iter().all(is_surely_bound)).unwrap_or_else(|| self.row(values))
     }
 
     /// Puts the values in adjacent temporaries, and gives the first.
@@ -100,7 +106,7 @@ impl Generator<'_, '_> {
                 [Operation { op: BinaryOp::Remainder, operand, line }, rest @ ..],
             ) if matches!(operand.kind, ExprKind::Tuple(values) if (2..=u8::MAX.into()).contains(&values.len())) => {
                 let ExprKind::Tuple(values) = operand.kind else { unreachable!("the guard saw a tuple") };
-                let first = self.scoped(|generator| generator.row(values));
+                let first = self.scoped(|generator| generator.gather(values));
                 self.emit(Op::Interpolate { dst: result(rest), first, count: values.len() as u8, string }, *line);
                 operations = rest;
                 partial

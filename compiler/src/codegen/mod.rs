@@ -1,6 +1,6 @@
 //! From the resolved tree to register bytecode.
 //!
-//! Variables have the first registers. Temporaries are a stack above them, so a call's arguments are always on top.
+//! Variables have the first registers. Temporaries are a stack above them.
 
 mod calls;
 mod collections;

@@ -17,6 +17,24 @@ fn target_home(target: &Expr) -> Option<Reg> {
     if let ExprKind::Name(name) = target.kind { home(name) } else { None }
 }
 
+/// The first of the names' registers, if those are adjacent.
+pub fn adjacent_homes(names: &[Expr]) -> Option<Reg> {
+    let first = target_home(names.first()?)?;
+    names
+        .iter()
+        .zip(usize::from(first)..)
+        .all(|(name, reg)| target_home(name).map(usize::from) == Some(reg))
+        .then_some(first)
+}
+
+pub fn is_surely_bound(expression: &Expr) -> bool {
+    let ExprKind::Name(name) = expression.kind else { return false };
+    matches!(
+        name.binding.get(),
+        Binding::Local { may_be_unbound: false, .. } | Binding::Global { may_be_unbound: false, .. }
+    )
+}
+
 fn cell(variable: &Variable) -> Reg {
     variable.register.unwrap_or_default()
 }
@@ -137,12 +155,7 @@ impl Generator<'_, '_> {
         match target.kind {
             ExprKind::Name(name) => self.write(name, src),
             ExprKind::Tuple(targets) | ExprKind::List(targets) => {
-                let is_adjacent = |first: &Reg| {
-                    let homes = targets.iter().map(|target| target_home(target).map(usize::from));
-                    homes.zip(usize::from(*first)..).all(|(home, reg)| home == Some(reg))
-                };
-                let adjacent = targets.first().and_then(target_home).filter(is_adjacent);
-                let first = adjacent.unwrap_or_else(|| self.reserve(targets.len()));
+                let first = adjacent_homes(targets).unwrap_or_else(|| self.reserve(targets.len()));
                 self.emit(Op::Unpack { first, count: targets.len() as u16, src }, target.line);
                 self.store_each(targets, first);
             }

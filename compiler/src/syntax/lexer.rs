@@ -52,6 +52,7 @@ impl Tokens {
         let mut lines = Lines { starts: &starts[1..], current: starts[0], offset: 0 };
         let mut lexer = Symbol::lexer(text);
         let mut brackets = 0_usize;
+        lexer.bump(literals::indentation(text));
         while let Some(found) = lexer.next() {
             let (span, word) = (lexer.span(), lexer.slice());
             let at = lines.place(span.start);
@@ -82,6 +83,7 @@ impl Tokens {
                 }
                 Symbol::Newline | Symbol::Continuation => {
                     lines.begin_next(span.end);
+                    lexer.bump(literals::indentation(lexer.remainder()));
                     if symbol == Symbol::Continuation || is_enclosed || brackets > 0 {
                         continue;
                     }

@@ -1,5 +1,6 @@
 //! What the text of a name, a number or a string stands for.
 
+use bstr::ByteSlice;
 use bumpalo::collections::Vec;
 use num_bigint::BigUint;
 use ytt_yaml::{Bytes, Node};
@@ -78,7 +79,7 @@ pub fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: boo
             [b'\n', after @ ..] if quote.len() == 3 => {
                 bytes.push(b'\n');
                 let is_indented = unindent && source[source.len() - rest.len() - 1] != b'\\';
-                &after[after.iter().take_while(|byte| is_indented && matches!(byte, b' ' | b'\t')).count()..]
+                &after[if is_indented { indentation(after) } else { 0 }..]
             }
             [] | [b'\n', ..] | [b'\\'] => return Err(context.error(at, "this string is never closed").into()),
             [b'\\', next, after @ ..] if is_raw => {
@@ -92,6 +93,11 @@ pub fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: boo
             }
         };
     }
+}
+
+/// The length of the blanks that a line starts with.
+pub fn indentation(line: &[u8]) -> usize {
+    line.len() - line.trim_start_with(|blank| blank.is_whitespace() && blank != '\n').len()
 }
 
 /// Reads what follows a backslash, and gives the rest. An unknown escape keeps its backslash.

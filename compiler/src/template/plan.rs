@@ -8,6 +8,7 @@ use ytt_yaml::{Item, Kind, Meta, Node, Syntax, read};
 use super::annotations::Written;
 use super::comments::{Directive, Role};
 use super::{text, warnings};
+use crate::bytecode::MAP_KEY_OVERRIDE;
 use crate::context::Context;
 use crate::diagnostic::Result;
 
@@ -254,7 +255,9 @@ impl<'p, 'a> Planner<'p, 'a> {
             return Ok(Some(Value::Collection(children)));
         }
         if items.iter().any(is_irregular) {
-            items = self.context.arena.alloc_slice_copy(&read::resolve_merges(items)?);
+            let is_implicit = self.context.options.implicit_map_key_overrides;
+            let overrides = |item: &Item| is_implicit || item.annotation(MAP_KEY_OVERRIDE).is_some();
+            items = self.context.arena.alloc_slice_copy(&read::resolve_merges_moving(items, &overrides)?);
         }
         *node = if kind == Kind::Map { Node::map(items) } else { Node::array(items) };
         Ok(None)

@@ -35,39 +35,39 @@ pub fn tokens<'a>(context: &mut Context<'a>, source: &'a str, plan: Plan<'a>) ->
 impl<'a> Stream<'_, 'a> {
     fn collection(&mut self, collection: Collection<'a>) -> Result<()> {
         let Collection { kind, items, steps, .. } = collection;
-        let mut added = 0;
+        let (parent, mut added) = (self.number, 0);
         for step in steps {
             if !step.code.is_empty() || !step.annotations.is_empty() {
-                self.run(&items[added..step.index], kind);
+                self.run(&items[added..step.index], kind, parent);
                 added = step.index;
                 self.code(&step.code)?;
             }
             if step.acts_on_item() {
                 let run = &items[added..=step.index];
                 added = step.index + 1;
-                self.item(step, run, kind)?;
+                self.item(step, run, kind, parent)?;
             }
         }
-        self.run(&items[added..], kind);
+        self.run(&items[added..], kind, parent);
         Ok(())
     }
 
-    fn run(&mut self, items: &'a [Item<'a>], kind: Kind) {
+    fn run(&mut self, items: &'a [Item<'a>], kind: Kind, parent: u32) {
         let Some(head) = items.first() else { return };
         let first = self.number;
         self.number += items.len() as u32;
-        let run = Run { items, kind, first, last: self.number - 1, irregular: items.iter().any(is_irregular) };
+        let run = Run { items, kind, parent, first, last: self.number - 1, irregular: items.iter().any(is_irregular) };
         self.tokens.mark(Marker::Items(append(&mut self.context.unit.runs, run)), head.pos.line);
     }
 
     /// Adds `run`, whose last item the step is for.
-    fn item(&mut self, step: Step<'a>, run: &'a [Item<'a>], kind: Kind) -> Result<()> {
+    fn item(&mut self, step: Step<'a>, run: &'a [Item<'a>], kind: Kind, parent: u32) -> Result<()> {
         let line = run[run.len() - 1].pos.line;
         for written in step.annotations {
             self.tokens.mark(Marker::Annotation(written.name), written.annotation.pos.line);
             self.tokens.0.extend(written.arguments.0);
         }
-        self.run(run, kind);
+        self.run(run, kind, parent);
         if let Some(key) = step.templated_key {
             self.string(key, Side::Key, line)?;
         }

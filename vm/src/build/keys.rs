@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use ytt_compiler::bytecode::MAP_KEY_OVERRIDE;
 use ytt_yaml::{Item, KeyIndex, Meta, Node, Pos, Syntax};
 
 use crate::{Error, Result, Vm, error};
@@ -38,7 +39,7 @@ impl<'v> Vm<'v> {
             let splice = splice.filter(|splice| splice.items.contains(&(at + offset)));
             if !implicit
                 && !splice.is_some_and(|splice| splice.overrides)
-                && item.annotation("yaml/map-key-override").is_none()
+                && item.annotation(MAP_KEY_OVERRIDE).is_none()
             {
                 return Err(repeated_key(item, &items[first], splice));
             }
@@ -53,7 +54,7 @@ impl<'v> Vm<'v> {
         let kept = items.iter().enumerate().filter(|(at, _)| overridden.get(*at) != Some(&true));
         let mut kept: Vec<Item<'v>> = kept.map(|(_, item)| *item).collect();
         if kept.iter().any(|item| item.meta().syntax.merges) {
-            let overrides = |item: &Item<'v>| implicit || item.annotation("yaml/map-key-override").is_some();
+            let overrides = |item: &Item<'v>| implicit || item.annotation(MAP_KEY_OVERRIDE).is_some();
             kept = ytt_yaml::read::resolve_merges_moving(&kept, &overrides)?;
         }
         let plain = |item: Item<'v>| self.with_meta(item, Meta { syntax: Syntax::default(), ..item.meta() });

@@ -167,7 +167,7 @@ impl<'v> Vm<'v> {
             return Err(misplaced(run, kind));
         }
         // Keys can clash if an item comes twice, or if items that were written in two maps land in one.
-        let is_stray = *parent.written_in.get_or_insert(run.first) != run.first;
+        let is_stray = *parent.written_in.get_or_insert(run.parent) != run.parent;
         parent.may_repeat_keys |= run.irregular || run.first < parent.next_number || is_stray;
         parent.next_number = run.last + 1;
         builder.items.extend_from_slice(run.items);
