@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
                     b'-' => self.block_array(start.column, start.column < margin)?,
                     _ => self.block_map(start, None)?,
                 };
-                return self.finish_collection(outer, collection);
+                return self.finish(outer, Content::Collection(collection), start);
             }
             b'&' | b'!' => {
                 inner = self.properties(false)?;
@@ -61,7 +61,7 @@ impl<'a> Parser<'a> {
                     }
                     let key = self.finish_key(inner.as_ref(), content, start)?;
                     let map = self.block_map(start, Some(key))?;
-                    return self.finish_collection(outer, map);
+                    return self.finish(outer, Content::Collection(map), start);
                 }
                 content
             }
@@ -74,7 +74,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the next token lies outside the node that could start here.
-    #[inline]
+    #[inline(always)]
     fn lacks_block_node(&self, margin: u32, is_in_map: bool) -> bool {
         let cursor = &self.cursor;
         let may_line_up = || matches!(cursor.peek(), b'|' | b'>') || is_in_map && cursor.at_indicator(b'-');
@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a node that could be a key.
-    #[inline]
+    #[inline(always)]
     fn inline_content(&mut self, margin: u32, has_properties: bool) -> Fallible<Content<'a>> {
         if self.at_plain_scalar(false) {
             return self.plain_scalar::<false>(margin);
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether a `:` makes a key of the node that has been read since `start`.
-    #[inline]
+    #[inline(always)]
     fn at_key_end(&self, start: Mark) -> Fallible<bool> {
         if !self.cursor.at_indicator(b':') || self.cursor.in_indentation {
             return Ok(false);
@@ -140,10 +140,7 @@ impl<'a> Parser<'a> {
                     None => self.later_key(start)?,
                 };
                 self.note_implicit_key(key, start.line);
-                self.cursor.at += 1;
-                self.cursor.in_indentation = false;
-                self.cursor.eat(b' ');
-                (key, self.block_node(column + 1, true)?, start.line)
+                (key, self.value_after_key(column + 1)?, start.line)
             };
             self.add_entry(&mut map, key, value, line)?;
             if !self.has_next_item(column)? {
@@ -153,9 +150,34 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads a key other than a map's first, up to its `:`.
-    #[inline]
+    /// Reads the `:` at the cursor and the value after it, which is most often a plain scalar on the same line.
+    #[inline(always)]
+    fn value_after_key(&mut self, margin: u32) -> Fallible<Parsed<'a>> {
+        self.cursor.at += 1;
+        self.cursor.in_indentation = false;
+        if !(self.cursor.eat(b' ') && self.cursor.peek().is_ascii_alphanumeric()) {
+            return self.block_node(margin, true);
+        }
+        let start = self.cursor.mark();
+        let content = self.plain_scalar::<false>(margin)?;
+        if self.at_key_end(start)? {
+            return Err(self.misplaced_collection_error(b':'));
+        }
+        self.finish(None, content, start)
+    }
+
+    /// Reads a key other than a map's first, up to its `:`. Most are words.
+    #[inline(always)]
     fn later_key(&mut self, start: Mark) -> Fallible<Parsed<'a>> {
+        if !self.cursor.peek().is_ascii_alphabetic() {
+            return self.any_later_key(start);
+        }
+        let content = Content::Plain(self.plain_line::<false>());
+        self.expect_key_end(start)?;
+        self.finish(None, content, start)
+    }
+
+    fn any_later_key(&mut self, start: Mark) -> Fallible<Parsed<'a>> {
         let properties = match self.cursor.peek() {
             b'&' | b'!' => self.properties(false)?,
             b'-' if self.cursor.at_indicator(b'-') => {
@@ -166,11 +188,17 @@ impl<'a> Parser<'a> {
             _ => None,
         };
         let content = self.inline_content(start.column + 1, properties.is_some())?;
+        self.expect_key_end(start)?;
+        self.finish_key(properties.as_ref(), content, start)
+    }
+
+    #[inline(always)]
+    fn expect_key_end(&self, start: Mark) -> Fallible<()> {
         if self.cursor.line != start.line || !self.at_key_end(start)? {
             let hint = "a key ends with ':' and a space; a value on a line of its own must be indented";
             return Err(self.cursor.error_at(start, "expected 'key: value' on this line").with_hint(hint));
         }
-        self.finish_key(properties.as_ref(), content, start)
+        Ok(())
     }
 
     /// Reads `? key`, and the `: value` that may follow it. The item is on the line of the key.
@@ -194,7 +222,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves to the next token, and tells whether it continues the collection at `column`.
-    #[inline]
+    #[inline(always)]
     fn has_next_item(&mut self, column: u32) -> Fallible<bool> {
         self.cursor.skip();
         let cursor = &self.cursor;
@@ -204,10 +232,15 @@ impl<'a> Parser<'a> {
         if cursor.at_document_end() {
             return Ok(false);
         }
-        Err(self.stray_text_error().unwrap_or_else(|| {
+        Err(self.misaligned_error(column))
+    }
+
+    #[cold]
+    fn misaligned_error(&self, column: u32) -> Box<Error> {
+        self.stray_text_error().unwrap_or_else(|| {
             let hint = format!("the items before it start in column {}", column + 1);
-            cursor.error("the indentation of this line matches no map or array above it").with_hint(hint)
-        }))
+            self.cursor.error("the indentation of this line matches no map or array above it").with_hint(hint)
+        })
     }
 
     /// The error for text that cannot follow a finished node, however it is indented.

@@ -119,9 +119,9 @@ impl<'a> Cursor<'a> {
         self.at == self.line_start && self.peek() == b'%'
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at_document_end(&self) -> bool {
-        self.peek() == END || self.at_either_marker() || self.at_directive()
+        self.peek() == END || self.at == self.line_start && (self.at_either_marker() || self.at_directive())
     }
 
     /// The index of the first of `needles`, which include `\n`, or of another line break, or the length.

@@ -89,21 +89,26 @@ impl<'a> Parser<'a> {
         self.items.push(Item { key: Node::Null, value: value.node, pos: self.cursor.pos(line), meta: value.meta });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_entry(&mut self, open: &mut Open, key: Parsed<'a>, value: Parsed<'a>, line: u32) -> Fallible<()> {
         open.tallest = open.tallest.max(key.height).max(value.height);
         let mut item = Item { key: key.node, value: value.node, pos: self.cursor.pos(line), meta: value.meta };
         if let Some(of_key) = key.meta.filter(|meta| meta.tag.is_some() || meta.syntax.merges) {
-            let mut meta = Meta { key_tag: of_key.tag, ..item.meta() };
-            meta.syntax.merges = of_key.syntax.merges;
-            item.meta = Some(self.arena.alloc(meta));
-            if meta.syntax.merges {
-                merge::sources(&item)?;
-                open.has_merges = true;
-            }
+            item = self.with_key_meta(item, of_key)?;
+            open.has_merges |= of_key.syntax.merges;
         }
         self.items.push(item);
         Ok(())
+    }
+
+    #[cold]
+    fn with_key_meta(&self, item: Item<'a>, of_key: &Meta<'a>) -> Fallible<Item<'a>> {
+        let mut meta = Meta { key_tag: of_key.tag, ..item.meta() };
+        meta.syntax.merges = of_key.syntax.merges;
+        if meta.syntax.merges {
+            merge::sources(&item)?;
+        }
+        Ok(Item { meta: Some(self.arena.alloc(meta)), ..item })
     }
 
     #[inline]
@@ -160,14 +165,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Checks a node that starts at `start` and that the `:` at the cursor makes a key.
-    #[inline]
+    #[inline(always)]
     pub fn check_implicit_key(&self, start: Mark) -> Fallible<()> {
+        let is_short = self.cursor.line == start.line && self.cursor.at - start.at <= LONGEST_KEY;
+        if is_short { Ok(()) } else { self.check_long_key(start) }
+    }
+
+    #[cold]
+    fn check_long_key(&self, start: Mark) -> Fallible<()> {
         let cursor = &self.cursor;
         if cursor.line != start.line {
             let hint = format!("this continues what starts on line {}: check the indentation, or quote it", start.line);
             return Err(cursor.error("a key must be on one line with its ':'").with_hint(hint));
         }
-        if cursor.at - start.at > LONGEST_KEY && cursor.since(start.at).chars().count() > LONGEST_KEY {
+        if cursor.since(start.at).chars().count() > LONGEST_KEY {
             let error = cursor.error_at(start, format!("the key is longer than {LONGEST_KEY} characters"));
             return Err(error.with_hint("write '? ' before a long key, and ': ' on the next line"));
         }

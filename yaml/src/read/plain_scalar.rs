@@ -21,18 +21,17 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a plain scalar and the white space after it. Most take one line, and are borrowed.
-    #[inline]
+    #[inline(always)]
     pub fn plain_scalar<const IN_FLOW: bool>(&mut self, margin: u32) -> Fallible<Content<'a>> {
         let start = self.cursor.at;
         let first_line = self.plain_line::<IN_FLOW>();
         let Some(line_break) = self.plain_gap::<IN_FLOW>(margin)? else { return Ok(Content::Plain(first_line)) };
-        let folded = self.folded_plain_scalar::<IN_FLOW>(first_line, line_break, margin)?;
-        let source = || self.cursor.since(start).trim_end_matches(|c| c == ' ' || c == '\t' || is_break(c)).as_bytes();
-        Ok(Content::Plain(if self.mode == Mode::Verbatim { source() } else { folded }))
+        self.folded_plain_scalar::<IN_FLOW>(start, first_line, line_break, margin).map(Content::Plain)
     }
 
     fn folded_plain_scalar<const IN_FLOW: bool>(
         &mut self,
+        start: usize,
         first_line: &'a [u8],
         first_break: Break,
         margin: u32,
@@ -49,12 +48,14 @@ impl<'a> Parser<'a> {
             self.buffer.extend_from_slice(line);
             next = self.plain_gap::<IN_FLOW>(margin)?;
         }
-        Ok(self.take_buffer())
+        let folded = self.take_buffer();
+        let source = || self.cursor.since(start).trim_end_matches(|c| c == ' ' || c == '\t' || is_break(c)).as_bytes();
+        Ok(if self.mode == Mode::Verbatim { source() } else { folded })
     }
 
     /// Moves to what ends the scalar on this line, and returns the text before it, less trailing blanks.
     #[inline(always)]
-    fn plain_line<const IN_FLOW: bool>(&mut self) -> &'a [u8] {
+    pub fn plain_line<const IN_FLOW: bool>(&mut self) -> &'a [u8] {
         let cursor = &mut self.cursor;
         let start = cursor.at;
         let mut end = start;

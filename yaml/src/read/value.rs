@@ -38,15 +38,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
-    pub fn finish_collection(
-        &mut self,
-        properties: Option<&Properties<'a>>,
-        parsed: Parsed<'a>,
-    ) -> Fallible<Parsed<'a>> {
-        Ok(properties.map_or(parsed, |properties| self.attach(properties, parsed)))
-    }
-
     #[inline(always)]
     pub fn finish_key(
         &mut self,

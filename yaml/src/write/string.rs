@@ -63,7 +63,7 @@ const MATTERS: u8 = 1;
 const MATTERS_FIRST: u8 = 2;
 
 impl Style {
-    #[inline]
+    #[inline(always)]
     pub fn of(bytes: &[u8]) -> Self {
         const SHORT: usize = 32;
         let class = |byte: &u8| CLASSES[usize::from(*byte)];
@@ -74,6 +74,7 @@ impl Style {
         if is_word { Self::Plain } else { Self::of_any(bytes) }
     }
 
+    #[inline(never)]
     fn of_any(bytes: &[u8]) -> Self {
         let Some(&last) = bytes.last() else { return Self::DoubleQuoted };
         let mut traits = ascii_traits(bytes) | traits_of(last, b' ');
@@ -150,6 +151,7 @@ fn starts_with_indicator(bytes: &[u8]) -> bool {
 }
 
 /// Whether a string can be a key with no `?`, given the length of its tag.
+#[inline]
 pub(super) fn fits_before_colon(bytes: &[u8], style: Style, tag_length: usize) -> bool {
     const LONGEST: usize = 128;
     match style {
@@ -163,7 +165,7 @@ const BINARY_ON_ONE_LINE: usize = 51;
 
 impl Sink<'_> {
     /// Writes a string, indenting any later lines. Returns whether it has ended its last line.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, bytes: &[u8], style: Style, indent: usize, pos: Pos) -> Fallible<bool> {
         self.admit(bytes.len(), pos)?;
         if style == Style::Plain {
@@ -173,6 +175,7 @@ impl Sink<'_> {
         self.decorated_string(bytes, style, indent, pos)
     }
 
+    #[inline(never)]
     fn decorated_string(&mut self, bytes: &[u8], style: Style, indent: usize, pos: Pos) -> Fallible<bool> {
         match style {
             Style::Literal => return self.literal(bytes, indent, pos),
