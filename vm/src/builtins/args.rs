@@ -17,6 +17,7 @@ pub struct Builtin {
     pub member: &'static str,
     pub(crate) function: Function,
     pub(crate) takes_unknowns: bool,
+    pub(crate) is_named_in_errors: bool,
 }
 
 impl Builtin {
@@ -25,7 +26,7 @@ impl Builtin {
         while start > 0 && name.as_bytes()[start - 1] != b'.' {
             start -= 1;
         }
-        Self { name, member: name.split_at(start).1, function, takes_unknowns: false }
+        Self { name, member: name.split_at(start).1, function, takes_unknowns: false, is_named_in_errors: true }
     }
 
     /// A method that [`crate::Object::call`] runs.
@@ -39,6 +40,11 @@ impl Builtin {
     /// Lets unknown arguments through, for a builtin that only moves them. Any other call with one is deferred.
     pub const fn taking_unknowns(self) -> Self {
         Self { takes_unknowns: true, ..self }
+    }
+
+    /// Leaves the messages of its errors as they are, as a function that a template defined does.
+    pub const fn unnamed_in_errors(self) -> Self {
+        Self { is_named_in_errors: false, ..self }
     }
 
     pub(crate) fn is_qualified(&self) -> bool {
@@ -78,6 +84,11 @@ impl<'a, 'v> Args<'a, 'v> {
     pub fn variadic<const M: usize>(&self, options: [&str; M]) -> Result<(&'a [Cell<Value<'v>>], Optional<'v, M>)> {
         let (positional, named) = self.values.split_at(self.positional().len());
         Ok((positional, Self { values: named, ..*self }.unpack([], options)?.1))
+    }
+
+    /// The positional arguments alone, for a function that ignores keywords.
+    pub fn without_keywords(self) -> Self {
+        Self { values: self.positional(), keywords: &[], ..self }
     }
 
     /// Exactly `N` positional arguments, and no others.

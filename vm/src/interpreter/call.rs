@@ -186,6 +186,9 @@ fn all_known(values: &[Cell<Value<'_>>]) -> Result<()> {
 /// A builtin's own errors start with its name. Those of what it ran keep their words, and gain a step.
 #[cold]
 fn name_builtin(error: Error, builtin: &Builtin) -> Error {
+    if !builtin.is_named_in_errors {
+        return error;
+    }
     let prefix = format!("{}: ", builtin.name);
     error.edit(|problem| match problem.trace.last_mut() {
         Some(Step::Phase(phase)) => phase.insert_str(0, &prefix),

@@ -22,6 +22,8 @@ pub(super) fn document<'v>(vm: &Vm<'v>, root: &Type<'v>) -> Result<Node<'v>> {
 struct JsonSchema;
 
 impl Dialect for JsonSchema {
+    const HAS_ITEM_RULES: bool = true;
+
     fn kind<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()> {
         match (type_keyword(declared.shape).map(Node::str), allows_null(declared)) {
             (Some(name), true) => out.set("type", array(out.vm, [name, Node::str("null")])?),

@@ -35,6 +35,9 @@ pub(crate) fn export<'v>(vm: &Vm<'v>, schema: Option<&Schema<'v>>, format: Schem
 
 /// Where the languages differ. The methods are called in this order, which is that of the keywords.
 trait Dialect {
+    /// Whether the rules on the item of an array are written.
+    const HAS_ITEM_RULES: bool;
+
     fn kind<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()>;
     fn examples<'v>(out: &mut Keywords<'_, 'v>, examples: &'v [Item<'v>]) -> Result<()>;
     fn rules<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()>;
@@ -87,7 +90,7 @@ impl<'a, 'v> Keywords<'a, 'v> {
 /// Adds the keywords for a type to `out`. It goes no deeper than the schema does.
 fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>) -> Result<Node<'v>> {
     let (vm, about) = (out.vm, declared.about);
-    let nested = |child| describe::<D>(Keywords::new(vm), child);
+    let nested = |child: &Type<'v>| describe::<D>(Keywords::new(vm), child);
     out.set_text("title", about.title);
     D::kind(&mut out, declared)?;
     if about.deprecation.is_some() {
@@ -108,7 +111,8 @@ fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>) -> R
             }
         }
         Shape::MapOf(element) => out.set("additionalProperties", nested(element)?),
-        Shape::Array(element) => out.set("items", nested(element)?),
+        Shape::Array(element) if D::HAS_ITEM_RULES => out.set("items", nested(element)?),
+        Shape::Array(element) => out.set("items", nested(&Type { validations: &[], ..*element })?),
         _ => {}
     }
     // The defaults of a map are with its fields.

@@ -26,6 +26,9 @@ pub(super) fn document<'v>(vm: &Vm<'v>, root: &Type<'v>) -> Result<Node<'v>> {
 struct OpenApi;
 
 impl Dialect for OpenApi {
+    /// Carvel's ytt leaves them out.
+    const HAS_ITEM_RULES: bool = false;
+
     fn kind<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()> {
         if let Some(name) = type_keyword(declared.shape) {
             out.set("type", Node::str(name));
