@@ -71,11 +71,17 @@ impl Page<'_> {
             return self.end_line();
         }
         let (header, comment) = first.split_at(first.find([' ', '\t', '#', '\n']).unwrap_or(first.len()));
-        self.word(indent, &header.replace(|c: char| c.is_ascii_digit(), "2"));
+        let mut header = header.replace(|c: char| c.is_ascii_digit(), "2");
+        // The block ended a file that lacked its last line break. The value must not gain the one that is added here.
+        let is_unterminated = !source.ends_with(is_break);
+        if is_unterminated {
+            header = header.replace(['+', '-'], "") + "-";
+        }
+        self.word(indent, &header);
         self.text.push_str(comment);
-        // A block with no last line break ends the file, and to add one would change its value.
         lines.for_each(|line| self.later_line(inner, line));
-        (self.is_line_open, self.keeps_blank_lines) = (false, header.contains('+'));
+        (self.is_line_open, self.keeps_blank_lines) = (is_unterminated, header.contains('+'));
+        self.end_line();
     }
 
     fn later_line(&mut self, indent: usize, line: &str) {

@@ -27,8 +27,9 @@ fn every_input_keeps_its_meaning_and_settles() {
 }
 
 #[test]
-fn a_block_that_ends_the_file_gains_no_line_break() {
-    assert_eq!(format("a: |\n    x"), "a: |\n  x");
+fn a_block_that_ends_the_file_keeps_its_value() {
+    assert_eq!(format("a: |\n    x"), "a: |-\n  x\n");
+    assert_eq!(format("? >+\n x"), "? >-\n  x\n:\n");
 }
 
 #[test]
