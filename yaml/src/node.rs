@@ -66,6 +66,8 @@ pub struct Syntax {
     pub anchor: Option<u32>,
     /// The value is an alias of that anchor, and shares its node.
     pub alias: Option<u32>,
+    /// The key is an alias of that anchor.
+    pub key_alias: Option<u32>,
     /// The key is `<<`, and the value a map or an array of maps.
     pub merges: bool,
     /// An earlier item of the same map has this key.

@@ -9,7 +9,7 @@ use super::annotations::Written;
 use super::comments::{Directive, Role};
 use super::{text, warnings};
 use crate::bytecode::MAP_KEY_OVERRIDE;
-use crate::context::Context;
+use crate::context::{Context, Place};
 use crate::diagnostic::Result;
 
 pub struct Plan<'a> {
@@ -190,6 +190,11 @@ impl<'p, 'a> Planner<'p, 'a> {
         if step.annotations.iter().all(|written| written.is_constant) {
             meta.annotations =
                 self.context.arena.alloc_slice_fill_iter(step.annotations.drain(..).map(|written| written.annotation));
+        }
+        if let Some(Anchor::Computed) = meta.syntax.key_alias.take().map(|anchor| self.anchors[anchor as usize]) {
+            let at = Place { line: item.pos.line, column: 0 };
+            let problem = self.context.error(at, "an alias of a computed value cannot be a key");
+            return Err(problem.hint("compute the key with #@yaml/text-templated-strings and (@= name @)").into());
         }
         step.templated_key = templated(item.key, setting);
         if step.value.is_none() {

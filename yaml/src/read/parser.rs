@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
     pub fn add_entry(&mut self, open: &mut Open, key: Parsed<'a>, value: Parsed<'a>, line: u32) -> Fallible<()> {
         open.tallest = open.tallest.max(key.height).max(value.height);
         let mut item = Item { key: key.node, value: value.node, pos: self.cursor.pos(line), meta: value.meta };
-        if let Some(of_key) = key.meta.filter(|meta| meta.tag.is_some() || meta.syntax.merges) {
+        if let Some(of_key) = key.meta {
             item = self.with_key_meta(item, of_key)?;
             open.has_merges |= of_key.syntax.merges;
         }
@@ -105,7 +105,11 @@ impl<'a> Parser<'a> {
     fn with_key_meta(&self, item: Item<'a>, of_key: &Meta<'a>) -> Fallible<Item<'a>> {
         let mut meta = Meta { key_tag: of_key.tag, ..item.meta() };
         meta.syntax.merges = of_key.syntax.merges;
-        if meta.syntax.merges {
+        meta.syntax.key_alias = of_key.syntax.alias;
+        // In a template, code may give an anchor its value.
+        let is_alias = |item: &Item<'_>| item.meta().syntax.alias.is_some();
+        let is_settled = || !is_alias(&item) && !matches!(item.value, Node::Array(maps) if maps.iter().any(is_alias));
+        if meta.syntax.merges && is_settled() {
             merge::sources(&item)?;
         }
         Ok(Item { meta: Some(self.arena.alloc(meta)), ..item })

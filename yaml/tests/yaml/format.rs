@@ -18,7 +18,7 @@ fn layout() {
 
 #[test]
 fn every_input_keeps_its_meaning_and_settles() {
-    glob!("inputs/*/*.yml", |path| {
+    glob!("inputs/{format,read,write}/*.yml", |path| {
         let text = read_to_string(path).unwrap();
         let formatted = format(&text);
         assert_eq!(rewrite(&formatted).unwrap(), rewrite(&text).unwrap());

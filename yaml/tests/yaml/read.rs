@@ -31,11 +31,12 @@ fn outline(out: &mut String, items: &[Item<'_>], depth: usize) {
         let key = item.key.as_bytes().map_or(Cow::Borrowed("-"), String::from_utf8_lossy);
         write!(out, "{:>2} {:depth$}{key} {}", item.pos.line, "", item.value.type_name()).unwrap();
         let meta = item.meta();
-        let Syntax { anchor, alias, merges, repeats_key } = meta.syntax;
+        let Syntax { anchor, alias, key_alias, merges, repeats_key } = meta.syntax;
         let marks = [
             meta.tag.map(str::to_owned),
             anchor.map(|number| format!("&{number}")),
             alias.map(|number| format!("*{number}")),
+            key_alias.map(|number| format!("key *{number}")),
             merges.then(|| "merges".to_owned()),
             repeats_key.then(|| "repeats".to_owned()),
         ];

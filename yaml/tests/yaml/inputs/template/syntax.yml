@@ -7,3 +7,6 @@ use:
   a: 3
 ---
 again: &base
+computed: &computed #@ {"a": 1}
+merged: {<<: [*computed]}
+*computed : as a key
