@@ -113,7 +113,12 @@ fn written_children<'a>(item: &Item<'a>) -> &'a [Item<'a>] {
     item.value.items().filter(|_| syntax(item).alias.is_none()).unwrap_or_default()
 }
 
-pub fn syntax(item: &Item) -> Syntax {
+fn is_unchanged<'a>(written: &Item<'a>, planned: &Item<'a>) -> bool {
+    let children = |item: &Item<'a>| item.value.items().map(<[_]>::as_ptr_range);
+    written.meta.or(planned.meta).is_none() && children(written) == children(planned)
+}
+
+fn syntax(item: &Item) -> Syntax {
     item.meta.map(|meta| meta.syntax).unwrap_or_default()
 }
 
@@ -129,11 +134,13 @@ impl<'p, 'a> Planner<'p, 'a> {
         for (index, item) in written.iter().enumerate() {
             let next_line = written.get(index + 1).map_or(setting.next_line, |next| next.pos.line);
             let setting = Setting { next_line, ..setting };
-            if self.is_untouched(item, setting) {
+            if self.is_plain_scalar(item, setting) {
                 continue;
             }
-            let (item, step) = self.item(item, setting)?;
-            changed.get_or_insert_with(|| self.context.arena.alloc_slice_copy(written))[index] = item;
+            let (planned, step) = self.item(item, setting)?;
+            if step.value.is_some() || !is_unchanged(item, &planned) {
+                changed.get_or_insert_with(|| self.context.arena.alloc_slice_copy(written))[index] = planned;
+            }
             if let Some(Value::Collection(children)) = &step.value {
                 size += children.size;
             }
@@ -145,14 +152,9 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// A quick test that spares most of a file the full treatment.
-    fn is_untouched(&self, item: &Item<'a>, setting: Setting) -> bool {
-        fn has_no_marks(item: &Item) -> bool {
-            syntax(item) == Syntax::default() && item.value.items().is_none_or(|items| items.iter().all(has_no_marks))
-        }
-        let last_line =
-            || std::iter::successors(Some(item), |item| written_children(item).last()).last().map(|last| last.pos.line);
-        let is_clear = |next: &Directive| next.at.line >= setting.next_line || Some(next.at.line) > last_line();
-        !setting.has_templated_strings && self.directives.first().is_none_or(is_clear) && has_no_marks(item)
+    fn is_plain_scalar(&self, item: &Item<'a>, setting: Setting) -> bool {
+        let has_comment = self.directives.first().is_some_and(|next| next.at.line <= item.pos.line);
+        item.meta.is_none() && item.value.items().is_none() && !has_comment && !setting.has_templated_strings
     }
 
     fn take_directives(&mut self, item: &Item<'a>, setting: Setting) -> &'p [Directive<'a>] {
@@ -187,7 +189,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         if setting.kind == Kind::Documents {
             self.context.unit.document_annotations.extend(step.annotations.iter().map(|written| written.annotation));
         }
-        if step.annotations.iter().all(|written| written.is_constant) {
+        if !step.annotations.is_empty() && step.annotations.iter().all(|written| written.is_constant) {
             meta.annotations =
                 self.context.arena.alloc_slice_fill_iter(step.annotations.drain(..).map(|written| written.annotation));
         }

@@ -1,0 +1,4 @@
+#@data/values
+---
+#@overlay/match missing_ok=True
+name: web

@@ -1,0 +1,28 @@
+//! The compiler, through `compile` and `disassemble`. To add a case, add a file to `listings/` or `mistakes/`.
+
+mod limits;
+mod random;
+mod snapshots;
+
+use bumpalo::Bump;
+use ytt_compiler::bytecode::Unit;
+use ytt_compiler::diagnostic::Result;
+use ytt_compiler::{Language, Options, Vocabulary};
+use ytt_yaml::FileId;
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    builtins: &["dict", "len", "max", "range", "str"],
+    method_id: |_| 0,
+    annotations: &["data/values", "overlay/match", "overlay/remove", "overlay/replace", "yaml/map-key-override"],
+};
+
+fn compile<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<Unit<'a>> {
+    let options = Options {
+        file: FileId::program(0),
+        strict: false,
+        ignore_unknown_comments: false,
+        implicit_map_key_overrides: false,
+        vocabulary: VOCABULARY,
+    };
+    ytt_compiler::compile(source.as_bytes(), language, arena, options)
+}
