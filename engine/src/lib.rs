@@ -4,10 +4,16 @@
 
 mod api;
 mod batch;
+mod history;
 mod modules;
 mod overlay;
+mod pipeline;
+mod project;
+mod report;
 mod schema;
+mod tree;
 mod validation;
+mod workspace;
 
 pub use api::*;
 pub use batch::{Batch, Ending, Renderer};

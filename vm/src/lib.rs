@@ -14,7 +14,7 @@ mod ops;
 mod value;
 
 pub use budget::Limits;
-pub use builtins::{Args, Builtin, Callable, FromValue, Iterable, optional, vocabulary};
+pub use builtins::{Args, Builtin, Callable, FromValue, Iterable, optional, quote, vocabulary};
 pub use error::{Error, Result, deferred, error, too_deep};
 pub use machine::{Instance, Loader, Vm};
 pub use ops::Iter;

@@ -46,12 +46,10 @@ pub struct Instance<'v> {
 }
 
 impl<'v> Instance<'v> {
-    /// The globals that other files can load.
-    pub fn exports(&self) -> impl Iterator<Item = (&'v str, Value<'v>)> + use<'v> {
-        let globals = self.unit.globals.iter().zip(self.globals);
-        globals
-            .filter(|(global, value)| global.exported && !matches!(value.get(), Value::Unbound))
-            .map(|(global, value)| (global.name, value.get()))
+    /// The global of that name, if other files can load it.
+    pub fn export(&self, name: &str) -> Option<Value<'v>> {
+        let at = self.unit.globals.iter().position(|global| global.exported && global.name == name)?;
+        Some(self.globals[at].get()).filter(|value| !matches!(value, Value::Unbound))
     }
 }
 

@@ -90,14 +90,14 @@ impl Diagnostic {
 
     /// One JSON object on one line, with no line break.
     pub fn to_json(&self) -> String {
-        todo!()
+        crate::report::to_json(self)
     }
 }
 
 impl Diagnostics {
     /// The layout of `Display`, with ANSI colours.
     pub fn to_coloured(&self) -> String {
-        todo!()
+        crate::report::to_text(self, true)
     }
 }
 
@@ -116,8 +116,8 @@ impl Deref for Diagnostics {
 }
 
 impl fmt::Display for Diagnostics {
-    fn fmt(&self, _f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        todo!()
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::report::to_text(self, false))
     }
 }
 

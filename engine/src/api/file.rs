@@ -1,11 +1,11 @@
 //! One input of a program.
 
-use std::io;
+use std::{io, sync::Arc};
 
 type Reader = Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>;
 
 pub(crate) enum Content {
-    Ready(Vec<u8>),
+    Ready(Arc<Vec<u8>>),
     Lazy(Reader),
 }
 
@@ -22,7 +22,7 @@ impl File {
 
     /// A file at `path`, which is relative to the project's root and has `/` between its parts.
     pub fn new(path: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
-        Self { path: path.into(), content: Content::Ready(content.into()), named: false }
+        Self { path: path.into(), content: Content::Ready(Arc::new(content.into())), named: false }
     }
 
     /// A file that is read once, when it is first needed, or never.

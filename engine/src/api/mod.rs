@@ -8,10 +8,13 @@ mod request;
 mod values;
 
 pub use diagnostic::{Detail, Diagnostic, Diagnostics, Kind, Location, Severity, Step};
+pub(crate) use file::Content;
 pub use file::File;
 pub use outcome::{Outcome, Output, OutputFile};
+pub(crate) use outcome::{Part, PartContent};
 pub use program::{Options, Program, format};
 pub use request::{Cancel, Format, Limits, Request, SchemaFormat, Task};
+pub(crate) use values::Form;
 pub use values::{Key, Values, split_library};
 
 /// The version of this implementation.

@@ -1,6 +1,16 @@
 //! A compiled project.
 
-use super::{Diagnostics, File, Outcome, Request, Values};
+use ytt_compiler::diagnostic::{Error, Problem, Result, Severity};
+use ytt_vm::Vm;
+use ytt_yaml::read;
+
+use super::{Diagnostic, Diagnostics, File, Outcome, Request, Values};
+use crate::{
+    pipeline::{self, Session, Shared},
+    project::{DirectoryId, Project},
+    report::Locator,
+    workspace::Pool,
+};
 
 /// How the files of a program are read.
 #[derive(Clone, Debug, Default)]
@@ -17,28 +27,58 @@ pub struct Options {
 }
 
 /// A project, ready to render any number of times from any number of threads.
-pub struct Program {}
+pub struct Program {
+    project: Project,
+    shared: Shared,
+    workspaces: Pool,
+}
 
 impl Program {
     /// Compiles every template and module outside private libraries, and reports what is wrong with them.
     /// The order of `files` is that of output, overlays and values.
-    pub fn compile(_files: Vec<File>, _options: &Options) -> Result<Self, Diagnostics> {
-        todo!()
+    pub fn compile(files: Vec<File>, options: &Options) -> Result<Self, Diagnostics> {
+        let program = Self::new(files, options)?;
+        let project = &program.project;
+        program.with_files(|| {
+            let plan = project.plan(DirectoryId::ROOT, project.dialect)?;
+            let templates =
+                plan.templates.iter().map(|&index| &project.sources[index]).filter(|source| !source.class.is_plain);
+            Error::check(
+                templates
+                    .filter_map(|source| source.unit(project.dialect).err())
+                    .flat_map(Error::into_problems)
+                    .collect(),
+            )
+        })?;
+        Ok(program)
     }
 
     /// As [`Program::compile`], but leaves each file, and its errors, to the first render that needs it.
-    pub fn new(_files: Vec<File>, _options: &Options) -> Result<Self, Diagnostics> {
-        todo!()
+    pub fn new(files: Vec<File>, options: &Options) -> Result<Self, Diagnostics> {
+        let unplaced = |problem: Problem| Diagnostic {
+            hints: problem.hints,
+            ..Diagnostic::new(problem.severity, problem.kind, problem.message)
+        };
+        let project = Project::new(files, options)
+            .map_err(|error| Diagnostics(error.into_problems().into_iter().map(unplaced).collect()))?;
+        Ok(Self { project, shared: Shared::default(), workspaces: Pool::default() })
     }
 
-    /// The paths of the files, after marks.
+    /// The paths of the files outside private libraries, after marks.
     pub fn paths(&self) -> Vec<&str> {
-        todo!()
+        let mut sources = self.project.files_below(DirectoryId::ROOT);
+        sources.sort_unstable_by_key(|source| source.id);
+        sources.into_iter().map(|source| &*source.path).collect()
     }
 
     /// The bytecode of every file compiled so far.
     pub fn disassemble(&self) -> String {
-        todo!()
+        let listings = self
+            .project
+            .sources
+            .iter()
+            .flat_map(|source| source.disassemble().map(|code| format!("### {}\n{code}", source.path)));
+        self.with_files(|| Ok(crate::report::printable(&listings.collect::<String>()))).unwrap_or_default()
     }
 
     /// Does what `request` asks. Nothing of one render shows in another.
@@ -47,12 +87,39 @@ impl Program {
     }
 
     /// As [`Program::render`], with `more` values after the request's last values document.
-    pub fn render_with(&self, _request: &Request, _more: &[Values]) -> Outcome {
-        todo!()
+    pub fn render_with(&self, request: &Request, more: &[Values]) -> Outcome {
+        let outcome = self.workspaces.run(|arena| {
+            let session = Session::new(&self.project, &self.shared, request, more);
+            let vm = Vm::new(arena, request.vm_limits());
+            let result = pipeline::run(&vm, &session);
+            let mut problems = session.take_notes();
+            let mut output = result.map_err(|error| problems.extend(error.into_problems())).ok();
+            for warning in problems
+                .iter_mut()
+                .filter(|problem| request.warnings_as_errors && problem.severity == Severity::Warning)
+            {
+                (warning.severity, output) = (Severity::Error, None);
+            }
+            let diagnostics = Locator::new(&self.project, &session.supplied).diagnostics(problems);
+            Outcome { output, diagnostics, printed: vm.take_printed() }
+        });
+        outcome.unwrap_or_else(|error| Outcome { output: None, diagnostics: self.locate(error), printed: Vec::new() })
+    }
+
+    /// Does work that may read or compile files, and so needs the engine's stack.
+    fn with_files<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, Diagnostics> {
+        self.workspaces.run(|_| work()).and_then(|result| result).map_err(|error| self.locate(error))
+    }
+
+    fn locate(&self, error: Error) -> Diagnostics {
+        Locator::new(&self.project, &[]).diagnostics(error.into_problems())
     }
 }
 
 /// Lays a YAML file out as `ytt fmt` does. Only its layout changes. `path` names it in errors.
-pub fn format(_path: &str, _content: &[u8], _strict: bool) -> Result<String, Diagnostics> {
-    todo!()
+pub fn format(path: &str, content: &[u8], strict: bool) -> Result<String, Diagnostics> {
+    let program = Program::new(vec![File::new(path, content)], &Options::default())?;
+    let source = &program.project.sources[0];
+    let options = read::Options { file: source.id, strict };
+    program.with_files(|| Ok(ytt_yaml::format(&read::decode(source.bytes()?, source.id)?, options)?))
 }

@@ -30,6 +30,13 @@ pub struct Request {
     pub cancel: Option<Cancel>,
 }
 
+impl Request {
+    pub(crate) fn vm_limits(&self) -> ytt_vm::Limits<'_> {
+        let Limits { max_steps, max_memory, timeout } = self.limits;
+        ytt_vm::Limits { max_steps, max_memory, timeout, cancelled: self.cancel.as_ref().map(|cancel| &*cancel.0) }
+    }
+}
+
 /// What a render produces.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -84,6 +84,10 @@ impl Values {
         Self { origin: origin.into(), ..self }
     }
 
+    pub(crate) fn is_documents(&self) -> bool {
+        self.form == Form::Documents
+    }
+
     fn keyed(key: Key, form: Form, content: Vec<u8>) -> Self {
         Self { origin: format!("value {}", key.path.join(".")), library: key.library, path: key.path, form, content }
     }

@@ -5,4 +5,4 @@ mod assert;
 use ytt_vm::Module;
 
 /// Each is loaded as `@ytt:NAME`, and exports itself as `NAME`.
-pub(crate) static MODULES: &[Module] = &[assert::MODULE, crate::overlay::MODULE];
+pub(crate) static MODULES: &[Module] = &[assert::MODULE];

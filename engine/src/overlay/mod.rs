@@ -1,12 +1,82 @@
 //! Overlays: edits to a tree, written as an annotated tree. They rebuild the paths that they change, and share the rest.
 
-use ytt_vm::{Module, Result, Vm};
-use ytt_yaml::Item;
+mod directive;
+mod editor;
+mod expectation;
+mod lookup;
+mod matcher;
+mod merge;
+mod mismatch;
+mod module;
 
-pub(crate) const MODULE: Module = Module { name: "overlay", functions: &[] };
+use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_vm::{Result, Vm};
+use ytt_yaml::{Annotation, Item, Kind as Collection, Pos};
 
-/// Merges one document into another, whatever it says to match. This is how schemas and data values combine.
-/// A `plain` right side may add keys, and replaces arrays, as a values file or a flag does.
-pub(crate) fn merge_document<'v>(_vm: &Vm<'v>, _left: Item<'v>, _right: Item<'v>, _plain: bool) -> Result<Item<'v>> {
-    todo!()
+pub(crate) use directive::{ANNOTATIONS, REPLACE_WHOLE, has_action};
+use editor::Editor;
+use expectation::Expectation;
+pub(crate) use module::module;
+
+/// How the items of the right side behave where no annotation says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Keys must exist, and arrays are appended to.
+    Annotated,
+    /// As a values file or a flag: keys may be new, and all but maps are replaced.
+    Plain,
+    /// As `Annotated`, but keys may be new and kinds may differ, so that a schema can say what is wrong.
+    Lenient,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Overlay<'a, 'v> {
+    pub vm: &'a Vm<'v>,
+    pub style: Style,
+    /// Whether each edit is noted on the item that it made.
+    pub keeps_history: bool,
+}
+
+/// The documents of a library, each with the file that it belongs to, as overlays change them.
+pub(crate) struct Documents<'a, 'v>(Editor<'a, 'v>);
+
+impl<'a, 'v> Overlay<'a, 'v> {
+    /// Merges one document into another, whatever it says to match. This is how schemas and data values combine.
+    pub fn merge_document(self, left: Item<'v>, right: Item<'v>) -> Result<Item<'v>> {
+        let mut editor = Editor::new(self.vm, Collection::Documents, &[left], 0)?;
+        self.apply_to_first(&mut editor, &right)?;
+        match editor.finish().0 {
+            [merged] => Ok(*merged),
+            _ => {
+                Err(problem("data values and schemas are one document, which cannot be removed or added to", right.pos)
+                    .into())
+            }
+        }
+    }
+
+    /// `owners` has a file for each document.
+    pub fn documents(self, documents: &[Item<'v>], owners: Vec<usize>) -> Result<Documents<'a, 'v>> {
+        Ok(Documents(Editor::new(self.vm, Collection::Documents, documents, 0)?.owned_by(owners)))
+    }
+
+    /// Applies an overlay document from the file `owner`.
+    pub fn apply(self, documents: &mut Documents<'a, 'v>, overlay: &Item<'v>, owner: usize) -> Result<()> {
+        documents.0.fall_back_on(owner);
+        self.apply_item(&mut documents.0, overlay, &Expectation::default(), 0)
+    }
+}
+
+impl<'v> Documents<'_, 'v> {
+    pub fn finish(self) -> (&'v [Item<'v>], Vec<usize>) {
+        self.0.finish()
+    }
+}
+
+pub(crate) fn is_overlay_annotation(annotation: &Annotation<'_>) -> bool {
+    annotation.name.starts_with("overlay/")
+}
+
+#[cold]
+fn problem(message: impl Into<String>, pos: Pos) -> Problem {
+    Problem::new(Kind::Overlay, message).at(pos)
 }

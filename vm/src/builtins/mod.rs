@@ -12,7 +12,8 @@ use ytt_compiler::Vocabulary;
 
 pub use args::{Args, Builtin, Callable, FromValue, Iterable, optional};
 pub(crate) use functions::FUNCTIONS;
-pub(crate) use string::{interpolate, quote};
+pub(crate) use string::interpolate;
+pub use string::quote;
 
 use crate::Value;
 

@@ -10,7 +10,7 @@ mod split;
 mod unicode;
 
 pub(crate) use interpolate::interpolate;
-pub(crate) use quote::quote;
+pub use quote::quote;
 pub(super) use unicode::{character, chars};
 
 use crate::{Args, Builtin, Result, Vm};

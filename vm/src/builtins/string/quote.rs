@@ -5,7 +5,7 @@ use std::io::Write;
 use super::unicode::{first_char, is_printable};
 
 /// Appends `text` in double quotes.
-pub(crate) fn quote(out: &mut Vec<u8>, mut text: &[u8]) {
+pub fn quote(out: &mut Vec<u8>, mut text: &[u8]) {
     out.push(b'"');
     loop {
         let plain = text.iter().take_while(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')).count();

@@ -1,0 +1,199 @@
+//! What the annotations on one item of an overlay ask for.
+
+use ytt_compiler::diagnostic::Problem;
+use ytt_vm::{Error, Result, Value, Vm};
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Node, Pos, Syntax};
+
+use super::{Expectation, matcher::Matcher, problem};
+
+pub(crate) const ANNOTATIONS: &[&str] = &[
+    "overlay/match",
+    "overlay/match-child-defaults",
+    "overlay/merge",
+    "overlay/remove",
+    "overlay/replace",
+    "overlay/insert",
+    "overlay/append",
+    "overlay/assert",
+];
+
+/// For the item that a flag sets, whose value is not merged even if it is a map.
+pub(crate) static REPLACE_WHOLE: Meta<'static> = Meta {
+    tag: None,
+    key_tag: None,
+    annotations: &[Annotation {
+        name: "overlay/replace",
+        pos: Pos::NONE,
+        arguments: &[Argument { keyword: Some("or_add"), value: ArgumentValue::Scalar(Node::Bool(true)) }],
+    }],
+    syntax: Syntax { anchor: None, alias: None, key_alias: None, merges: false, repeats_key: false },
+    keep_empty: false,
+};
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Action<'v> {
+    #[default]
+    Merge,
+    Remove,
+    Replace {
+        or_add: bool,
+        via: Option<Value<'v>>,
+    },
+    Insert {
+        before: bool,
+        after: bool,
+        via: Option<Value<'v>>,
+    },
+    Append,
+    Assert {
+        via: Option<Value<'v>>,
+    },
+}
+
+/// The annotations that count, each the last of its name. Their arguments are read only when they are needed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Directive<'v> {
+    pub matching: Option<&'v Annotation<'v>>,
+    child_defaults: Option<&'v Annotation<'v>>,
+    action: Option<&'v Annotation<'v>>,
+}
+
+/// Whether the item says what to do, so that it means something even if it is empty.
+pub(crate) fn has_action(item: &Item<'_>) -> bool {
+    Directive::of(item).is_ok_and(|directive| directive.action.is_some())
+}
+
+impl<'v> Directive<'v> {
+    #[inline]
+    pub fn of(item: &Item<'v>) -> Result<Self> {
+        let mut directive = Self::default();
+        for annotation in item.annotations() {
+            match annotation.name.strip_prefix("overlay/") {
+                Some("match") => directive.matching = Some(annotation),
+                Some("match-child-defaults") => directive.child_defaults = Some(annotation),
+                Some("merge" | "remove" | "replace" | "insert" | "append" | "assert") => {
+                    if let Some(other) =
+                        directive.action.replace(annotation).filter(|other| other.name != annotation.name)
+                    {
+                        let message = format!("this node has both @{} and @{}", other.name, annotation.name);
+                        return Err(problem(message, item.pos)
+                            .hint("a node takes one action; use two overlays")
+                            .into());
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(directive)
+    }
+
+    pub fn action(&self, vm: &Vm<'v>, item: &Item<'v>) -> Result<Action<'v>> {
+        let Some(annotation) = self.action else { return Ok(Action::Merge) };
+        let site = Site { vm, annotation, item };
+        Ok(match &annotation.name["overlay/".len()..] {
+            "remove" => Action::Remove,
+            "append" => Action::Append,
+            "replace" => {
+                let [or_add, via] = site.keywords(["or_add", "via"])?;
+                Action::Replace { or_add: site.flag("or_add", or_add)?, via: site.function("via", via)? }
+            }
+            "insert" => {
+                let [before, after, via] = site.keywords(["before", "after", "via"])?;
+                if before.or(after).or(via).is_none() {
+                    return Err(site.problem("needs before=True or after=True").into());
+                }
+                let (before, after) = (site.flag("before", before)?, site.flag("after", after)?);
+                Action::Insert { before, after, via: site.function("via", via)? }
+            }
+            "assert" => Action::Assert { via: site.function("via", site.keywords(["via"])?[0])? },
+            _ => Action::Merge,
+        })
+    }
+
+    /// What `@overlay/match` says to match by, if it does, and how many matches to expect.
+    pub fn matcher(
+        &self,
+        vm: &Vm<'v>,
+        item: &Item<'v>,
+        inherited: &Expectation<'v>,
+    ) -> Result<(Option<Matcher<'v>>, Expectation<'v>)> {
+        let Some(annotation) = self.matching else { return Ok((None, *inherited)) };
+        let site = Site { vm, annotation, item };
+        let [by, expects, missing_ok, when] = site.keywords(["by", "expects", "missing_ok", "when"])?;
+        let matcher = match by {
+            None => None,
+            Some(Value::Str(key)) => Some(Matcher::MapKey(Node::Str(key))),
+            Some(function) if function.is_callable() => Some(Matcher::of(vm, function, item.pos)?),
+            Some(other) => return Err(site.wrong_type("by", "a key's name or a matcher", other)),
+        };
+        Ok((matcher, Expectation { expects, missing_ok, when }.or(inherited)))
+    }
+
+    /// What the item's children expect where they do not say.
+    pub fn child_defaults(&self, vm: &Vm<'v>, item: &Item<'v>, inherited: &Expectation<'v>) -> Result<Expectation<'v>> {
+        let Some(annotation) = self.child_defaults else { return Ok(*inherited) };
+        let [expects, missing_ok, when] = Site { vm, annotation, item }.keywords(["expects", "missing_ok", "when"])?;
+        Ok(Expectation { expects, missing_ok, when }.or(inherited))
+    }
+
+    /// Points an error about the item to its `@overlay/match` as well.
+    pub fn blame_match(&self, problem: Problem) -> Problem {
+        match self.matching {
+            Some(annotation) => problem.detail_at("matcher", "@overlay/match", "at", annotation.pos),
+            None => problem,
+        }
+    }
+}
+
+struct Site<'a, 'v> {
+    vm: &'a Vm<'v>,
+    annotation: &'v Annotation<'v>,
+    item: &'a Item<'v>,
+}
+
+impl<'v> Site<'_, 'v> {
+    /// The arguments with these names. As in the reference, positional ones mean nothing.
+    fn keywords<const N: usize>(&self, names: [&str; N]) -> Result<[Option<Value<'v>>; N]> {
+        let mut values = [None; N];
+        for argument in self.annotation.arguments {
+            let Some(keyword) = argument.keyword else { continue };
+            let Some(at) = names.iter().position(|name| *name == keyword) else {
+                let problem = self.problem(&format!("has no argument \"{keyword}\"")).suggest(keyword, names);
+                return Err(problem.hint(format!("it takes {}", names.join(", "))).into());
+            };
+            values[at] = Some(self.vm.argument(argument).known()?);
+        }
+        Ok(values)
+    }
+
+    fn flag(&self, name: &str, value: Option<Value<'v>>) -> Result<bool> {
+        match value {
+            None => Ok(false),
+            Some(Value::Bool(flag)) => Ok(flag),
+            Some(other) => Err(self.wrong_type(name, "True or False", other)),
+        }
+    }
+
+    fn function(&self, name: &str, value: Option<Value<'v>>) -> Result<Option<Value<'v>>> {
+        match value {
+            Some(other) if !other.is_callable() => Err(self.wrong_type(name, "a function", other)),
+            _ => Ok(value),
+        }
+    }
+
+    #[cold]
+    fn wrong_type(&self, name: &str, wanted: &str, given: Value<'v>) -> Error {
+        self.problem(&format!("needs {wanted} for {name}=, but got {}", given.type_name())).into()
+    }
+
+    #[cold]
+    fn problem(&self, complaint: &str) -> Problem {
+        let name = self.annotation.name;
+        problem(format!("@{name} {complaint}"), self.item.pos).detail_at(
+            "annotation",
+            format!("@{name}"),
+            "at",
+            self.annotation.pos,
+        )
+    }
+}

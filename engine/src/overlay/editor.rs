@@ -1,0 +1,205 @@
+//! One collection of the left side, while the items of an overlay change it.
+//!
+//! A removed item stays as a gap until an index has to be exact, so that keys and lookups need not be found again.
+
+use bumpalo::collections::Vec as ArenaVec;
+use smallvec::SmallVec;
+use ytt_vm::{Result, Vm};
+use ytt_yaml::{Item, KeyIndex, Kind, Meta, Node, Pos};
+
+use super::{
+    lookup::Lookups,
+    matcher::{Candidate, Matcher},
+};
+
+pub(super) type Places = SmallVec<[usize; 4]>;
+
+/// Equal to no key, not even itself.
+const GAP: Item<'static> = Item::entry(Node::Float(f64::NAN), Node::Null, Pos { line: u32::MAX, ..Pos::NONE });
+
+pub(super) struct Editor<'a, 'v> {
+    vm: &'a Vm<'v>,
+    pub kind: Kind,
+    items: ArenaVec<'v, Item<'v>>,
+    /// The file of each document, if these are a library's.
+    owners: Option<Vec<usize>>,
+    /// The file that takes a document when there is no other.
+    fallback_owner: usize,
+    gaps: usize,
+    keys: KeyIndex,
+    /// How often keys were searched. A map is scanned until an index would pay.
+    key_searches: usize,
+    lookups: Lookups<'v>,
+    has_kept_empty: bool,
+    /// What was removed, if history is kept.
+    pub removed: Vec<Item<'v>>,
+}
+
+impl<'a, 'v> Editor<'a, 'v> {
+    /// `spare` is how many items may be added without moving the rest.
+    pub fn new(vm: &'a Vm<'v>, kind: Kind, left: &[Item<'v>], spare: usize) -> Result<Self> {
+        vm.reserve((left.len() + spare) * size_of::<Item>())?;
+        let mut items = ArenaVec::with_capacity_in(left.len() + spare, vm.arena());
+        items.extend_from_slice_copy(left);
+        let (keys, lookups, removed) = Default::default();
+        let has_kept_empty = kind == Kind::Documents;
+        Ok(Self {
+            vm,
+            kind,
+            items,
+            owners: None,
+            fallback_owner: 0,
+            gaps: 0,
+            keys,
+            key_searches: 0,
+            lookups,
+            has_kept_empty,
+            removed,
+        })
+    }
+
+    pub fn owned_by(self, owners: Vec<usize>) -> Self {
+        Self { owners: Some(owners), ..self }
+    }
+
+    pub fn fall_back_on(&mut self, owner: usize) {
+        self.fallback_owner = owner;
+    }
+
+    pub fn finish(mut self) -> (&'v [Item<'v>], Vec<usize>) {
+        self.close_gaps();
+        (self.items.into_bump_slice(), self.owners.unwrap_or_default())
+    }
+
+    pub fn get(&self, at: usize) -> Item<'v> {
+        self.items[at]
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = &Item<'v>> {
+        self.items.iter().filter(|item| !is_gap(item))
+    }
+
+    /// As in the reference, a computed `{}` or `[]` document is only printed if no overlay ran after it was made.
+    pub fn forget_kept_empty(&mut self) {
+        if std::mem::take(&mut self.has_kept_empty) {
+            for item in self.items.iter_mut().filter(|item| item.meta.is_some_and(|meta| meta.keep_empty)) {
+                *item = self.vm.with_meta(*item, Meta { keep_empty: false, ..item.meta() });
+            }
+        }
+    }
+
+    #[inline]
+    pub fn find_key(&mut self, key: Node<'v>) -> Result<Option<usize>> {
+        const SCANS_BEFORE_INDEXING: usize = 8;
+        self.key_searches += 1;
+        if self.key_searches > SCANS_BEFORE_INDEXING {
+            return Ok(self.keys.find(&self.items, key));
+        }
+        self.vm.charge(self.items.len() / 16)?;
+        Ok(self.items.iter().position(|item| item.key.same(key)))
+    }
+
+    /// Where the items are that `matcher` accepts, in order.
+    pub fn find(&mut self, matcher: &Matcher<'v>, right: Node<'v>) -> Result<Places> {
+        let mut places = Places::new();
+        if let Some(likely) = self.lookups.narrow(self.vm, &self.items, matcher, right)? {
+            for at in likely.into_iter().filter(|&at| !is_gap(&self.items[at])) {
+                if matcher.matches(self.vm, &Candidate { place: Node::Null, left: self.items[at].value, right })? {
+                    places.push(at);
+                }
+            }
+            return Ok(places);
+        }
+        if let (Matcher::Index(ytt_vm::Value::Int(at)), Kind::Array | Kind::Documents) = (matcher, self.kind) {
+            self.vm.charge(if self.gaps > 0 { self.items.len() / 4 } else { 0 })?;
+            self.close_gaps();
+            return Ok(usize::try_from(*at).ok().filter(|&at| at < self.items.len()).into_iter().collect());
+        }
+        self.vm.charge(self.items.len())?;
+        for (index, (at, item)) in self.items.iter().enumerate().filter(|(_, item)| !is_gap(item)).enumerate() {
+            let place = if self.kind == Kind::Map { item.key } else { Node::Int(index as i64) };
+            if matcher.matches(self.vm, &Candidate { place, left: item.value, right })? {
+                places.push(at);
+            }
+        }
+        Ok(places)
+    }
+
+    #[inline]
+    pub fn set(&mut self, at: usize, item: Item<'v>) -> Result<()> {
+        self.items[at] = item;
+        self.note(at)
+    }
+
+    /// As [`Editor::set`], for an item whose key is not that of the old one.
+    pub fn set_with_new_key(&mut self, at: usize, item: Item<'v>) -> Result<()> {
+        self.keys.clear();
+        self.key_searches = 0;
+        self.set(at, item)
+    }
+
+    pub fn remove(&mut self, at: usize) {
+        self.items[at] = GAP;
+        self.gaps += 1;
+    }
+
+    pub fn push(&mut self, item: Item<'v>) -> Result<()> {
+        if self.items.len() == self.items.capacity() {
+            self.vm.reserve(2 * size_of_val(&self.items[..]))?;
+        }
+        self.items.push(item);
+        if let Some(owners) = &mut self.owners {
+            owners.push(owners.last().copied().unwrap_or(self.fallback_owner));
+        }
+        self.note(self.items.len() - 1)
+    }
+
+    /// Adds each item just before the place given with it, and to the file of the item at `beside`. They come in order.
+    pub fn insert(&mut self, additions: &[Addition<'v>]) -> Result<()> {
+        let (mut end, total) = (self.items.len(), self.items.len() + additions.len());
+        self.vm.reserve(if total > self.items.capacity() { 2 * total * size_of::<Item>() } else { 0 })?;
+        self.vm.charge(total / 16)?;
+        self.items.resize(total, GAP);
+        let owners_of_new: Vec<usize> =
+            self.owners.iter().flat_map(|owners| additions.iter().map(|new| owners[new.beside])).collect();
+        self.owners.iter_mut().for_each(|owners| owners.resize(total, 0));
+        for (earlier, new) in additions.iter().enumerate().rev() {
+            self.items.copy_within(new.before..end, new.before + earlier + 1);
+            self.items[new.before + earlier] = new.item;
+            if let Some(owners) = &mut self.owners {
+                owners.copy_within(new.before..end, new.before + earlier + 1);
+                owners[new.before + earlier] = owners_of_new[earlier];
+            }
+            end = new.before;
+        }
+        self.has_kept_empty = self.kind == Kind::Documents;
+        self.lookups = Lookups::default();
+        Ok(())
+    }
+
+    #[inline]
+    fn note(&mut self, at: usize) -> Result<()> {
+        self.has_kept_empty |= self.items[at].meta.is_some_and(|meta| meta.keep_empty);
+        self.lookups.note(self.vm, at, self.items[at].value)
+    }
+
+    fn close_gaps(&mut self) {
+        if std::mem::take(&mut self.gaps) > 0 {
+            let mut items = self.items.iter();
+            self.owners.iter_mut().for_each(|owners| owners.retain(|_| items.next().is_some_and(|item| !is_gap(item))));
+            self.items.retain(|item| !is_gap(item));
+            self.keys.clear();
+            self.lookups = Lookups::default();
+        }
+    }
+}
+
+pub(super) struct Addition<'v> {
+    pub item: Item<'v>,
+    pub before: usize,
+    pub beside: usize,
+}
+
+pub(super) fn is_gap(item: &Item<'_>) -> bool {
+    item.pos == GAP.pos
+}

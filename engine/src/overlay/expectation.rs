@@ -1,0 +1,93 @@
+//! How many nodes an item of an overlay must match.
+
+use bstr::ByteSlice;
+use ytt_vm::{Result, Value, Vm, fail};
+
+/// The arguments that say so. Each is inherited on its own, and only one may end up set.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Expectation<'v> {
+    pub expects: Option<Value<'v>>,
+    pub missing_ok: Option<Value<'v>>,
+    pub when: Option<Value<'v>>,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Verdict {
+    Apply,
+    Skip,
+    Unexpected,
+}
+
+impl<'v> Expectation<'v> {
+    pub const MISSING_OK: Self = Self { expects: None, missing_ok: Some(Value::Bool(true)), when: None };
+
+    pub fn or(self, inherited: &Self) -> Self {
+        Self {
+            expects: self.expects.or(inherited.expects),
+            missing_ok: self.missing_ok.or(inherited.missing_ok),
+            when: self.when.or(inherited.when),
+        }
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.expects.is_none() && self.missing_ok.is_none() && self.when.is_none()
+    }
+
+    #[inline]
+    pub fn judge(&self, vm: &Vm<'v>, found: usize) -> Result<Verdict> {
+        let (allowed, otherwise) = match (self.expects, self.missing_ok, self.when) {
+            (None, None | Some(Value::Bool(false)), None) => (found == 1, Verdict::Unexpected),
+            (None, Some(Value::Bool(true)), None) => (found <= 1, Verdict::Unexpected),
+            (None, Some(other), None) => fail!("missing_ok= must be True or False, but got {}", other.type_name()),
+            (Some(expects), None, None) => (allows(vm, expects, found, 0)?, Verdict::Unexpected),
+            (None, None, Some(when)) => (allows(vm, when, found, 0)?, Verdict::Skip),
+            _ => {
+                let problem = ytt_vm::error("only one of expects=, missing_ok= and when= can be set");
+                return Err(problem.hint("one from an @overlay/match-child-defaults above counts too").into());
+            }
+        };
+        Ok(if allowed { Verdict::Apply } else { otherwise })
+    }
+
+    /// The number of matches that was wanted, in words.
+    pub fn describe(&self, vm: &Vm<'v>) -> String {
+        match (self.expects, self.missing_ok) {
+            (Some(Value::Str(least)), _) => format!("{} or more", least.to_str_lossy().trim_end_matches('+')),
+            (Some(expects), _) if expects.is_callable() => "a number that its expects= function accepts".to_owned(),
+            (Some(list @ Value::List(_)), _) => format!("one of {}", vm.describe(list)),
+            (Some(count), _) => vm.describe(count),
+            (None, Some(Value::Bool(true))) => "0 or 1".to_owned(),
+            _ => "1".to_owned(),
+        }
+    }
+}
+
+fn allows<'v>(vm: &Vm<'v>, wanted: Value<'v>, found: usize, depth: usize) -> Result<bool> {
+    match wanted.known()? {
+        Value::Int(count) => Ok(count == found as i64),
+        Value::BigInt(_) => Ok(false),
+        Value::Str(text) => match text.strip_suffix(b"+").and_then(|least| least.to_str().ok()?.parse::<i64>().ok()) {
+            Some(least) => Ok(found as i64 >= least),
+            None => {
+                fail!("a count in a string must be a number and a plus, as in \"1+\", but got {}", vm.describe(wanted))
+            }
+        },
+        Value::List(_) if depth >= ytt_yaml::MAX_DEPTH => Err(ytt_vm::too_deep()),
+        Value::List(choices) => {
+            for choice in vm.iterate(wanted)? {
+                if allows(vm, choice, found, depth + 1)? {
+                    return Ok(true);
+                }
+            }
+            Ok(choices.items().is_empty())
+        }
+        function if function.is_callable() => match vm.call(function, &[Value::Int(found as i64)])?.known()? {
+            Value::Bool(allowed) => Ok(allowed),
+            other => fail!(
+                "a function that judges the number of matches must return True or False, not {}",
+                other.type_name()
+            ),
+        },
+        other => fail!("a number of matches must be an int, a string, a list or a function, not {}", other.type_name()),
+    }
+}

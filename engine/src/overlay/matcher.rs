@@ -1,0 +1,141 @@
+//! Deciding whether an item of the left side is meant. The module's own matchers run natively, on nodes.
+
+use std::ptr;
+
+use ytt_vm::{Builtin, Cells, Result, Value, Vm, deferred, error, fail, too_deep};
+use ytt_yaml::{MAX_DEPTH, Node, Pos};
+
+use super::module::{ALL, AND, INDEX, MAP_KEY, NOT, OR, SUBSET};
+use crate::report::key_name;
+
+#[derive(Clone, Copy)]
+pub(super) enum Matcher<'v> {
+    All,
+    Index(Value<'v>),
+    /// Both sides are maps with the same value under this key.
+    MapKey(Node<'v>),
+    Subset(Node<'v>),
+    Not(Value<'v>),
+    Every(Cells<'v>),
+    Any(Cells<'v>),
+    Function(Value<'v>),
+}
+
+/// What a matcher is asked about.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'v> {
+    /// The index, or in a map the key.
+    pub place: Node<'v>,
+    pub left: Node<'v>,
+    pub right: Node<'v>,
+}
+
+impl<'v> Matcher<'v> {
+    /// The native form of a callable, if it has one.
+    pub fn of(vm: &Vm<'v>, function: Value<'v>, pos: Pos) -> Result<Self> {
+        let (builtin, receiver) = match function {
+            Value::Builtin(builtin) => (builtin, Value::None),
+            Value::Bound(bound) => (bound.builtin, bound.receiver),
+            _ => return Ok(Self::Function(function)),
+        };
+        Ok(Self::native(vm, builtin, receiver, pos)?.unwrap_or(Self::Function(function)))
+    }
+
+    pub fn native(vm: &Vm<'v>, builtin: &Builtin, receiver: Value<'v>, pos: Pos) -> Result<Option<Self>> {
+        let is = |known: &Builtin| ptr::eq(builtin, known);
+        Ok(Some(match () {
+            () if is(&SUBSET) => Self::Subset(vm.node(receiver, pos)?),
+            () if is(&MAP_KEY) => Self::MapKey(vm.node(receiver, pos)?),
+            () if is(&INDEX) => Self::Index(receiver),
+            () if is(&NOT) => Self::Not(receiver),
+            () if is(&AND) => Self::Every(receiver.as_cells().unwrap_or_default()),
+            () if is(&OR) => Self::Any(receiver.as_cells().unwrap_or_default()),
+            () if builtin.name == ALL => Self::All,
+            () => return Ok(None),
+        }))
+    }
+
+    #[inline]
+    pub fn matches(&self, vm: &Vm<'v>, candidate: &Candidate<'v>) -> Result<bool> {
+        match *self {
+            Self::All => Ok(true),
+            Self::Subset(pattern) => contains(vm, candidate.left, pattern, 0),
+            _ => self.matches_slowly(vm, candidate),
+        }
+    }
+
+    fn matches_slowly(&self, vm: &Vm<'v>, candidate: &Candidate<'v>) -> Result<bool> {
+        let Candidate { place, left, right } = *candidate;
+        let ask = |function: Value<'v>| vm.nested(|| Self::of(vm, function, Pos::NONE)?.matches(vm, candidate));
+        let first_that_is = |wanted: bool, functions: Cells<'v>| {
+            vm.charge(functions.len())?;
+            let mut answers = functions.iter().map(|function| ask(function.get()));
+            answers.find(|answer| answer.as_ref().map_or(true, |answer| *answer == wanted)).unwrap_or(Ok(!wanted))
+        };
+        match *self {
+            Self::All | Self::Subset(_) => self.matches(vm, candidate),
+            Self::Index(wanted) if matches!(place, Node::Int(_)) => vm.equal(wanted, vm.value(place)),
+            Self::Index(_) => fail!("overlay.index matches array items and documents, but not the items of a map"),
+            Self::MapKey(key) => {
+                let (left, right) = (
+                    value_under(vm, left, key, "that it is tried on")?,
+                    value_under(vm, right, key, "in the overlay")?,
+                );
+                contains(vm, left, right, 0)
+            }
+            Self::Not(function) => Ok(!ask(function)?),
+            Self::Every(functions) => first_that_is(false, functions),
+            Self::Any(functions) => first_that_is(true, functions),
+            Self::Function(function) => {
+                match vm.call(function, &[place, left, right].map(|node| vm.value(node)))?.known()? {
+                    Value::Bool(matches) => Ok(matches),
+                    other => fail!("a matcher must return True or False, not {}", other.type_name()),
+                }
+            }
+        }
+    }
+}
+
+/// What `by="key"` compares. `side` says which item this is.
+pub(super) fn value_under<'v>(vm: &Vm<'v>, node: Node<'v>, key: Node<'v>, side: &str) -> Result<Node<'v>> {
+    let found = match node {
+        Node::Map(items) => match vm.find_key(items.get(), key) {
+            Some(at) => return Ok(items[at].value),
+            None => "it has no such key".to_owned(),
+        },
+        Node::Unknown(unknown) => return Err(deferred(unknown)),
+        other => format!("it is of type {}, not a map", other.type_name()),
+    };
+    let problem = error(format!("cannot match by the key {}", key_name(key)));
+    let first = node.items().and_then(<[_]>::first).map_or(Pos::NONE, |item| item.pos);
+    let problem = problem.detail_at("cause", format!("of the item {side}, {found}"), "at", first);
+    Err(problem.hint("if only some items have the key, match with overlay.subset({…})").into())
+}
+
+/// Whether `node` has all of `pattern`: its keys, its array items in place, and its scalars, with the same types.
+pub(super) fn contains<'v>(vm: &Vm<'v>, node: Node<'v>, pattern: Node<'v>, depth: usize) -> Result<bool> {
+    let (items, wanted) = match (node, pattern) {
+        (Node::Str(a), Node::Str(b)) => return Ok(a.same(b)),
+        (Node::Map(items), Node::Map(wanted)) | (Node::Array(items), Node::Array(wanted)) => {
+            (items.get(), wanted.get())
+        }
+        (Node::Unknown(unknown), _) | (_, Node::Unknown(unknown)) => return Err(deferred(unknown)),
+        _ => return Ok(node.same(pattern)),
+    };
+    if depth >= MAX_DEPTH {
+        return Err(too_deep());
+    }
+    vm.charge(wanted.len())?;
+    // A known difference settles it, even after an unknown value.
+    let mut outcome = Ok(true);
+    for (at, wanted) in wanted.iter().enumerate() {
+        let at = if matches!(node, Node::Map(_)) { vm.find_key(items, wanted.key) } else { Some(at) };
+        let Some(item) = at.and_then(|at| items.get(at)) else { return Ok(false) };
+        match contains(vm, item.value, wanted.value, depth + 1) {
+            Ok(true) => {}
+            Err(error) if error.is_deferred() => outcome = Err(error),
+            settled => return settled,
+        }
+    }
+    outcome
+}

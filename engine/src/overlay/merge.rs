@@ -1,0 +1,243 @@
+//! Carrying out the items of an overlay, one at a time and depth first.
+
+use bstr::ByteSlice;
+use ytt_vm::{Result, Value, deferred, fail, too_deep};
+use ytt_yaml::{Item, Kind, MAX_DEPTH, Meta, Node};
+
+use super::{
+    Editor, Expectation, Overlay, Style,
+    directive::{Action, Directive},
+    editor::{Addition, Places},
+    expectation::Verdict,
+    matcher::contains,
+    mismatch, problem,
+};
+use crate::{
+    history::{self, Change},
+    report::key_name,
+};
+
+/// One item of the right side, with what it was told from above.
+struct Edit<'a, 'v> {
+    right: &'a Item<'v>,
+    directive: Directive<'v>,
+    inherited: &'a Expectation<'v>,
+    depth: usize,
+}
+
+impl<'v> Overlay<'_, 'v> {
+    pub(super) fn apply_item(
+        self,
+        left: &mut Editor<'_, 'v>,
+        right: &Item<'v>,
+        inherited: &Expectation<'v>,
+        depth: usize,
+    ) -> Result<()> {
+        left.forget_kept_empty();
+        let edit = Edit { right, directive: Directive::of(right)?, inherited, depth };
+        self.match_and_act(left, &edit).map_err(|error| error.or_from(right.pos))
+    }
+
+    /// Applies `right` to the first item, whatever it says to match.
+    pub(super) fn apply_to_first(self, left: &mut Editor<'_, 'v>, right: &Item<'v>) -> Result<()> {
+        let edit = Edit { right, directive: Directive::of(right)?, inherited: &Expectation::default(), depth: 0 };
+        let result = self.action(&edit).and_then(|action| self.act(left, &edit, action, &[0]));
+        result.map_err(|error| error.or_from(right.pos))
+    }
+
+    fn action(self, edit: &Edit<'_, 'v>) -> Result<Action<'v>> {
+        if self.style == Style::Plain && !matches!(edit.right.value, Node::Map(_)) {
+            return Ok(Action::Replace { or_add: true, via: None });
+        }
+        edit.directive.action(self.vm, edit.right)
+    }
+
+    fn match_and_act(self, left: &mut Editor<'_, 'v>, edit: &Edit<'_, 'v>) -> Result<()> {
+        let Edit { right, directive, .. } = *edit;
+        self.vm.charge(1)?;
+        let action = self.action(edit)?;
+        match (action, left.kind) {
+            (Action::Append | Action::Insert { .. }, Kind::Map) => {
+                let problem = problem("only array items and documents can be inserted or appended", right.pos);
+                return Err(problem.hint("to add a key, use #@overlay/match missing_ok=True").into());
+            }
+            (Action::Append, _) => return self.act(left, edit, action, &[]),
+            (_, Kind::Array) if directive.matching.is_none() => return self.act(left, edit, action, &[]),
+            _ => {}
+        }
+
+        let (matcher, mut expectation) = directive.matcher(self.vm, right, edit.inherited)?;
+        if self.style != Style::Annotated && expectation.is_default() && matcher.is_none() {
+            expectation = Expectation::MISSING_OK;
+        }
+        let places: Places = match &matcher {
+            Some(matcher) => left.find(matcher, right.value)?,
+            None if left.kind == Kind::Map => left.find_key(right.key)?.into_iter().collect(),
+            None => return Err(mismatch::no_matcher(right, &directive, left.kind)),
+        };
+        match expectation.judge(self.vm, places.len())? {
+            Verdict::Apply => self.act(left, edit, action, &places),
+            Verdict::Skip => Ok(()),
+            Verdict::Unexpected => {
+                let wanted = expectation.describe(self.vm);
+                Err(directive
+                    .blame_match(mismatch::wrong_count(self.vm, left, right, matcher, &places, &wanted))
+                    .into())
+            }
+        }
+    }
+
+    fn act(self, left: &mut Editor<'_, 'v>, edit: &Edit<'_, 'v>, action: Action<'v>, places: &[usize]) -> Result<()> {
+        let right = edit.right;
+        match action {
+            Action::Append => self.add(left, edit, self.new_item(left.kind, right, None, Node::Null)?),
+            // As in the reference, a document that matches nothing is not added.
+            Action::Merge if places.is_empty() && left.kind != Kind::Documents => self.add(left, edit, *right),
+            Action::Merge => places.iter().try_for_each(|&at| self.merge_into(left, at, edit, true)),
+            Action::Replace { or_add: true, via } if places.is_empty() => {
+                self.add(left, edit, self.new_item(left.kind, right, via, Node::Null)?)
+            }
+            Action::Replace { via, .. } => places.iter().try_for_each(|&at| self.replace(left, at, edit, via)),
+            Action::Remove => places.iter().try_for_each(|&at| {
+                if self.keeps_history {
+                    left.removed.push(history::removed(self.vm, left.get(at), right.pos)?);
+                }
+                left.remove(at);
+                Ok(())
+            }),
+            Action::Insert { before, after, via } => {
+                let mut additions = Vec::new();
+                for &at in places {
+                    for (_, place) in [(before, at), (after, at + 1)].into_iter().filter(|(wanted, _)| *wanted) {
+                        let item = self.new_item(left.kind, right, via, left.get(at).value)?;
+                        additions.push(Addition {
+                            item: self.noted(Change::Added, None, item, edit)?,
+                            before: place,
+                            beside: at,
+                        });
+                    }
+                }
+                left.insert(&additions)
+            }
+            Action::Assert { via } => places.iter().try_for_each(|&at| {
+                self.assert(left.get(at), right, via)?;
+                self.merge_into(left, at, edit, false)
+            }),
+        }
+    }
+
+    /// Merges a map or array into the item's. Anything else replaces the value, if `may_replace`.
+    fn merge_into(self, left: &mut Editor<'_, 'v>, at: usize, edit: &Edit<'_, 'v>, may_replace: bool) -> Result<()> {
+        let (old, right) = (left.get(at), edit.right);
+        let defaults = edit.directive.child_defaults(self.vm, right, edit.inherited)?;
+        let (kind, items, edits) = match (old.value, right.value) {
+            (Node::Map(items), Node::Map(edits)) => (Kind::Map, items.get(), edits.get()),
+            (Node::Array(items), Node::Array(edits)) => (Kind::Array, items.get(), edits.get()),
+            // Whatever is merged into an unknown value, the result is unknown.
+            (Node::Unknown(_), Node::Map(_)) if self.style == Style::Plain => return Ok(()),
+            (Node::Unknown(unknown), Node::Map(_) | Node::Array(_)) => return Err(deferred(unknown)),
+            (value, Node::Map(_) | Node::Array(_)) if !matches!(value, Node::Null) && self.style != Style::Lenient => {
+                return Err(mismatch::wrong_kind(&old, right));
+            }
+            _ if !may_replace => return Ok(()),
+            _ => {
+                let pos = if left.kind == Kind::Documents { old.pos } else { right.pos };
+                let new = self.with_tag(Item { value: right.value, pos, ..old }, right.meta().tag);
+                return left.set(at, self.noted(Change::Merged, Some(old), new, edit)?);
+            }
+        };
+        if edit.depth >= MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let mut children = Editor::new(self.vm, kind, items, edits.len())?;
+        for child in edits {
+            self.apply_item(&mut children, child, &defaults, edit.depth + 1)?;
+        }
+        let removed = std::mem::take(&mut children.removed);
+        let items = children.finish().0;
+        let new = Item { value: if kind == Kind::Map { Node::map(items) } else { Node::array(items) }, ..old };
+        let new = self.with_tag(new, right.meta().tag.or(old.meta().tag));
+        left.set(at, if removed.is_empty() { new } else { history::with_removed(self.vm, new, &removed)? })
+    }
+
+    fn replace(self, left: &mut Editor<'_, 'v>, at: usize, edit: &Edit<'_, 'v>, via: Option<Value<'v>>) -> Result<()> {
+        let old = left.get(at);
+        let new =
+            self.noted(Change::Replaced, Some(old), self.new_item(left.kind, edit.right, via, old.value)?, edit)?;
+        if left.kind != Kind::Map || new.key.same(old.key) {
+            return left.set(at, new);
+        }
+        refuse_repeated_key(left, &new)?;
+        left.set_with_new_key(at, new)
+    }
+
+    fn add(self, left: &mut Editor<'_, 'v>, edit: &Edit<'_, 'v>, item: Item<'v>) -> Result<()> {
+        if left.kind == Kind::Map && edit.directive.matching.is_some() {
+            refuse_repeated_key(left, &item)?;
+        }
+        left.push(self.noted(Change::Added, None, item, edit)?)
+    }
+
+    /// The right item, with the value that `via` makes of both sides if there is one.
+    fn new_item(self, kind: Kind, right: &Item<'v>, via: Option<Value<'v>>, left: Node<'v>) -> Result<Item<'v>> {
+        let Some(via) = via else {
+            let is_kept = kind == Kind::Documents && right.meta().keep_empty;
+            return Ok(if is_kept {
+                self.vm.with_meta(*right, Meta { keep_empty: false, ..right.meta() })
+            } else {
+                *right
+            });
+        };
+        let value = self.vm.call(via, &[self.vm.value(left), self.vm.value(right.value)])?;
+        match kind {
+            Kind::Documents => self.vm.document_with(*right, value),
+            _ => Ok(Item { value: self.vm.node(value, right.pos)?, ..*right }),
+        }
+    }
+
+    fn assert(self, left: Item<'v>, right: &Item<'v>, via: Option<Value<'v>>) -> Result<()> {
+        let complaint = match via {
+            None if contains(self.vm, left.value, right.value, 0)? => return Ok(()),
+            None => "the value differs from the overlay's".into(),
+            Some(via) => {
+                let answer = self.vm.call(via, &[self.vm.value(left.value), self.vm.value(right.value)])?.known()?;
+                match (answer, answer.as_cells().unwrap_or_default()) {
+                    (Value::None | Value::Bool(true), _) => return Ok(()),
+                    (Value::Bool(false), _) => "its via= function returned False".into(),
+                    (_, [holds, why])
+                        if let (Value::Bool(holds), Value::Str(why)) = (holds.get().known()?, why.get()) =>
+                    {
+                        if holds {
+                            return Ok(());
+                        }
+                        why.get().to_str_lossy()
+                    }
+                    _ => fail!("the via= of @overlay/assert must return None, a bool, or a bool and a message"),
+                }
+            }
+        };
+        let problem = problem(format!("@overlay/assert failed: {complaint}"), right.pos);
+        Err(problem.detail_at("checked", left.value.type_name(), "at", left.pos).into())
+    }
+
+    #[inline]
+    fn with_tag(self, item: Item<'v>, tag: Option<&'v str>) -> Item<'v> {
+        if item.meta.and_then(|meta| meta.tag) == tag {
+            item
+        } else {
+            self.vm.with_meta(item, Meta { tag, ..item.meta() })
+        }
+    }
+
+    #[inline]
+    fn noted(self, change: Change, old: Option<Item<'v>>, new: Item<'v>, edit: &Edit<'_, 'v>) -> Result<Item<'v>> {
+        if self.keeps_history { history::changed(self.vm, change, old, new, edit.right.pos) } else { Ok(new) }
+    }
+}
+
+fn refuse_repeated_key<'v>(left: &mut Editor<'_, 'v>, item: &Item<'v>) -> Result<()> {
+    let Some(at) = left.find_key(item.key)? else { return Ok(()) };
+    let problem = problem(format!("this would put the key {} into the map twice", key_name(item.key)), item.pos);
+    let hint = "a replaced map item takes the overlay's key; to change only values, merge instead of replacing";
+    Err(problem.detail_at("first", "set", "at", left.get(at).pos).hint(hint).into())
+}

@@ -1,0 +1,109 @@
+//! `@ytt:overlay`: `apply`, and the matchers.
+
+use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, fail};
+use ytt_yaml::{Item, Kind, Node, Slice};
+
+use super::{
+    Editor, Expectation, Overlay, Style, is_overlay_annotation,
+    matcher::{Candidate, Matcher},
+};
+use crate::tree::without_annotations;
+
+pub(super) const ALL: &str = "overlay.all";
+pub(super) static INDEX: Builtin = Builtin::new("overlay.index_matcher", run_matcher);
+pub(super) static MAP_KEY: Builtin = Builtin::new("overlay.map_key_matcher", run_matcher);
+pub(super) static SUBSET: Builtin = Builtin::new("overlay.subset_matcher", run_matcher);
+pub(super) static AND: Builtin = Builtin::new("overlay.and_op", run_matcher);
+pub(super) static OR: Builtin = Builtin::new("overlay.or_op", run_matcher);
+pub(super) static NOT: Builtin = Builtin::new("overlay.not_op", run_matcher);
+
+pub(crate) fn module(keeps_history: bool) -> Module {
+    static FUNCTIONS: [[Builtin; 8]; 2] = [functions::<false>(), functions::<true>()];
+    Module { name: "overlay", functions: &FUNCTIONS[usize::from(keeps_history)] }
+}
+
+const fn functions<const KEEPS_HISTORY: bool>() -> [Builtin; 8] {
+    [
+        Builtin::new("overlay.subset", subset).taking_unknowns(),
+        Builtin::new(ALL, run_matcher),
+        Builtin::new("overlay.apply", |vm, args| {
+            apply(Overlay { vm, style: Style::Annotated, keeps_history: KEEPS_HISTORY }, args)
+        }),
+        Builtin::new("overlay.index", |vm, args| bind_one::<i64>(vm, args, &INDEX)),
+        Builtin::new("overlay.map_key", |vm, args| bind_one::<&[u8]>(vm, args, &MAP_KEY)),
+        Builtin::new("overlay.and_op", |vm, args| bind_all(vm, args, &AND)),
+        Builtin::new("overlay.or_op", |vm, args| bind_all(vm, args, &OR)),
+        Builtin::new("overlay.not_op", |vm, args| Ok(vm.bind(&NOT, args.exactly::<1>()?[0]))),
+    ]
+}
+
+fn bind_one<'v, T: ytt_vm::FromValue<'v>>(
+    vm: &Vm<'v>,
+    args: Args<'_, 'v>,
+    matcher: &'static Builtin,
+) -> Result<Value<'v>> {
+    let [value] = args.exactly()?;
+    value.to::<T>(1)?;
+    Ok(vm.bind(matcher, value))
+}
+
+fn bind_all<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, matcher: &'static Builtin) -> Result<Value<'v>> {
+    if args.positional().is_empty() {
+        fail!("expected at least one matcher");
+    }
+    Ok(vm.bind(matcher, Value::Tuple(Slice::new(vm.copy_cells(args.positional())?))))
+}
+
+/// The pattern is read when it is used, as in the reference, so a dict that changes before then counts as changed.
+fn subset<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    Ok(vm.bind(&SUBSET, args.exactly::<1>()?[0]))
+}
+
+/// A matcher that a template calls itself.
+fn run_matcher<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let pos = vm.call_site();
+    let [place, left, right] = args.exactly()?;
+    if std::ptr::eq(args.builtin, &MAP_KEY) && matches!((left, right), (Value::Dict(_), _) | (_, Value::Dict(_))) {
+        fail!("expected a YAML map, but got a dict");
+    }
+    let candidate = Candidate { place: vm.node(place, pos)?, left: vm.node(left, pos)?, right: vm.node(right, pos)? };
+    let matcher = Matcher::native(vm, args.builtin, args.receiver, pos)?.unwrap_or(Matcher::All);
+    matcher.matches(vm, &candidate).map(Value::Bool)
+}
+
+fn apply<'v>(overlay: Overlay<'_, 'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let (vm, pos) = (overlay.vm, overlay.vm.call_site());
+    let Some((left, rights)) = args.positional().split_first() else {
+        fail!("expected something to apply overlays to")
+    };
+    if let Value::Fragment(Some(Kind::Documents), documents) = left.get() {
+        let mut editor = Editor::new(vm, Kind::Documents, documents.get(), 0)?;
+        for right in rights {
+            match right.get() {
+                Value::Fragment(Some(Kind::Documents), overlays) => {
+                    overlays
+                        .get()
+                        .iter()
+                        .try_for_each(|right| overlay.apply_item(&mut editor, right, &Expectation::default(), 0))?;
+                }
+                other if vm.node(other, pos)?.items().is_none() => {}
+                _ => fail!("documents can only be overlaid with documents, each under an @overlay/match"),
+            }
+        }
+        let documents = without_annotations(vm, Node::array(editor.finish().0), is_overlay_annotation)?;
+        return Ok(Value::documents(documents.items().unwrap_or_default()));
+    }
+    let mut result = Item::element(vm.node(left.get(), pos)?, pos);
+    for right in rights {
+        if matches!(right.get(), Value::Fragment(Some(Kind::Documents), _)) {
+            fail!("only documents can be overlaid with documents, and this is of type {}", result.value.type_name());
+        }
+        let right = Item::element(vm.node(right.get(), pos)?, pos);
+        if right.value.items().is_some() && result.value.items().is_some() {
+            result = overlay.merge_document(result, right)?;
+        } else if right.value.items().is_some() && !matches!(result.value, Node::Null) {
+            fail!("a value of type {} cannot be overlaid with a {}", result.value.type_name(), right.value.type_name());
+        }
+    }
+    Ok(vm.value(without_annotations(vm, result.value, is_overlay_annotation)?))
+}

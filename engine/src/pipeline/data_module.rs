@@ -1,0 +1,78 @@
+//! `@ytt:data`: the data values, and the bytes of other inputs.
+
+use std::cell::Cell;
+
+use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm, error};
+
+use super::load::Scope;
+
+static FUNCTIONS: [Builtin; 2] = [Builtin::of_object("data.read"), Builtin::of_object("data.list")];
+
+pub(super) struct DataModule<'v> {
+    scope: &'v Scope<'v>,
+    /// Made when it is first read, and this file's own.
+    values: Cell<Option<Value<'v>>>,
+}
+
+impl<'v> DataModule<'v> {
+    pub fn new(scope: &'v Scope<'v>) -> Self {
+        Self { scope, values: Cell::new(None) }
+    }
+
+    fn read(&self, path: &str) -> Result<Value<'v>> {
+        let (from, path) = self.scope.anchor(path);
+        let source = self.scope.find_file(from, path)?;
+        self.scope.context.library.session.mark_used(source);
+        source.bytes().map(Value::bytes)
+    }
+
+    /// Paths from the directory that is listed; or from the root, if it was named so.
+    fn list(&self, vm: &Vm<'v>, path: &str) -> Result<Value<'v>> {
+        let (project, (from, rest)) = (self.scope.project(), self.scope.anchor(path));
+        let missing = || {
+            error(format!("there is no directory {path} among the inputs"))
+                .suggest(rest, project.directory_names_below(from))
+        };
+        let directory = project.find_directory(from, rest).ok_or_else(missing)?;
+        let name = |source| match path.starts_with('/') {
+            true => vm.string(["/", project.path_within(from, source)].concat()),
+            false => Ok(Value::str(project.path_within(directory, source))),
+        };
+        vm.list(&project.files_below(directory).into_iter().map(name).collect::<Result<Vec<_>>>()?)
+    }
+}
+
+impl<'v> Object<'v> for DataModule<'v> {
+    fn type_name(&self) -> &'static str {
+        "module"
+    }
+
+    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
+        Module { name: "data", functions: &[] }.repr(vm)
+    }
+
+    fn methods(&self) -> &'static [Builtin] {
+        &FUNCTIONS
+    }
+
+    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+        match args.builtin.member {
+            "read" => self.read(args.exactly::<1>()?[0].to(1)?),
+            _ => self.list(vm, args.between::<0, 1>()?.1[0].map_or(Ok(""), |path| path.to(1))?),
+        }
+    }
+
+    fn field_names(&self) -> &'static [&'static str] {
+        &["values"]
+    }
+
+    fn field(&'v self, vm: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
+        if name != "values" {
+            return Ok(None);
+        }
+        if self.values.get().is_none() {
+            self.values.set(Some(vm.view(self.scope.context.values)?));
+        }
+        Ok(self.values.get())
+    }
+}

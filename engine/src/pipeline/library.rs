@@ -1,0 +1,59 @@
+//! A library, with the values that it is to be evaluated with.
+
+use ytt_compiler::diagnostic::Result;
+use ytt_vm::{Instance, Value, Vm};
+use ytt_yaml::Node;
+
+use super::{
+    Session,
+    layer::{Addressed, Layer},
+    load::Scope,
+};
+use crate::{
+    overlay::{Overlay, Style},
+    project::{Dialect, DirectoryId, Plan, Source},
+};
+
+/// The root library, or a private one.
+#[derive(Clone, Copy)]
+pub(super) struct Library<'v> {
+    pub session: &'v Session<'v>,
+    pub root: DirectoryId,
+    pub dialect: Dialect,
+    pub skip_validation: bool,
+    /// What is given from outside, in order: for this library, and for those within it.
+    pub layers: &'v [Layer<'v>],
+}
+
+/// What the files that run in one phase of a library see.
+pub(super) struct Context<'v> {
+    pub library: Library<'v>,
+    /// With no annotations or tags, and only string keys.
+    pub values: Node<'v>,
+    pub addressed: &'v [Addressed<'v>],
+}
+
+impl<'v> Library<'v> {
+    pub fn new(session: &'v Session<'v>, root: DirectoryId, dialect: Dialect) -> Self {
+        Self { session, root, dialect, skip_validation: session.request.skip_validation, layers: &[] }
+    }
+
+    pub fn with_layers(self, layers: &'v [Layer<'v>]) -> Self {
+        Self { layers, ..self }
+    }
+
+    pub fn plan(&self) -> Result<&'v Plan> {
+        self.session.project.plan(self.root, self.dialect)
+    }
+
+    pub fn overlay<'a>(&self, vm: &'a Vm<'v>, style: Style) -> Overlay<'a, 'v> {
+        Overlay { vm, style, keeps_history: self.session.keeps_history() }
+    }
+}
+
+impl<'v> Context<'v> {
+    /// Runs one of the library's own files.
+    pub fn run(&'v self, vm: &Vm<'v>, source: &'v Source) -> Result<(&'v Instance<'v>, Value<'v>)> {
+        Scope { context: self, source, root: self.library.root, loaded_by: None }.run(vm)
+    }
+}

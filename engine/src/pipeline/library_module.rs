@@ -1,0 +1,192 @@
+//! `@ytt:library`: private libraries, as templates see them.
+
+use ytt_compiler::diagnostic::Kind;
+use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm, error, fail};
+use ytt_yaml::{Item, Node};
+
+use super::{
+    layer::Layer,
+    library::{Context, Library},
+    load::Scope,
+};
+use crate::{
+    history,
+    overlay::{Style, is_overlay_annotation},
+    project::{Dialect, Role},
+    schema::Schema,
+    tree::{rewrite, without_annotations},
+};
+
+static FUNCTIONS: [Builtin; 1] = [Builtin::of_object("library.get")];
+static METHODS: [Builtin; 5] = [
+    Builtin::of_object("library.with_data_values").taking_unknowns(),
+    Builtin::of_object("library.eval"),
+    Builtin::of_object("library.export"),
+    Builtin::of_object("library.data_values"),
+    Builtin::of_object("library.with_data_values_schema"),
+];
+
+pub(super) struct LibraryModule<'v>(pub &'v Scope<'v>);
+
+/// What `library.get` returns. Nothing runs until it is evaluated, and everything runs each time.
+#[derive(Clone, Copy)]
+struct LibraryInstance<'v> {
+    /// With only the layers that templates passed.
+    library: Library<'v>,
+    name: &'v str,
+    alias: Option<&'v str>,
+    /// Of the file that got it, which knows what is addressed to it.
+    caller: &'v Context<'v>,
+}
+
+impl<'v> Object<'v> for LibraryModule<'v> {
+    fn type_name(&self) -> &'static str {
+        "module"
+    }
+
+    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
+        Module { name: "library", functions: &[] }.repr(vm)
+    }
+
+    fn methods(&self) -> &'static [Builtin] {
+        &FUNCTIONS
+    }
+
+    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+        const OPTIONS: [&str; 5] = [
+            "alias",
+            "strict",
+            "ignore_unknown_comments",
+            "implicit_map_key_overrides",
+            "dangerous_data_values_disable_validation",
+        ];
+        let ([name], options) = args.with_options(OPTIONS)?;
+        let (name, caller) = (name.to::<&str>(1)?, self.0.context);
+        let flag = |at: usize, inherited: bool| options[at].map_or(Ok(inherited), |flag| flag.to(OPTIONS[at]));
+        let inherited = caller.library.dialect;
+        let dialect = Dialect {
+            strict: flag(1, inherited.strict)?,
+            ignore_unknown_comments: flag(2, inherited.ignore_unknown_comments)?,
+            implicit_map_key_overrides: flag(3, inherited.implicit_map_key_overrides)?,
+        };
+        let alias = options[0].map(|alias| alias.to("alias")).transpose()?;
+        if let Some(bare) = name.strip_prefix('@') {
+            fail!("a library's name has no @ here: write \"{bare}\"");
+        }
+        let skip_validation = flag(4, false)? || caller.library.skip_validation;
+        let library =
+            Library { skip_validation, ..Library::new(caller.library.session, self.0.find_library(name)?, dialect) };
+        Ok(vm.object(LibraryInstance { library, name, alias, caller }))
+    }
+}
+
+impl<'v> Object<'v> for LibraryInstance<'v> {
+    fn type_name(&self) -> &'static str {
+        "module"
+    }
+
+    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
+        Module { name: "library", functions: &[] }.repr(vm)
+    }
+
+    fn methods(&self) -> &'static [Builtin] {
+        &METHODS
+    }
+
+    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+        match args.builtin.member {
+            "with_data_values" => {
+                let ([values], [plain]) = args.with_options(["plain"])?;
+                let is_plain = plain.map_or(Ok(false), |plain| plain.to("plain"))?;
+                self.with_layer(vm, Role::Values, values, if is_plain { Style::Plain } else { Style::Annotated })
+            }
+            "with_data_values_schema" => self.with_layer(vm, Role::Schema, args.exactly::<1>()?[0], Style::Annotated),
+            "eval" => args.exactly::<0>().and_then(|_| self.run(vm, "Evaluating", |library| eval(vm, library))),
+            "data_values" => args
+                .exactly::<0>()
+                .and_then(|_| self.run(vm, "Evaluating", |library| vm.view(library.context(vm)?.values))),
+            _ => {
+                let ([name], [path]) = args.with_options(["path"])?;
+                let (name, path) = (name.to(1)?, path.map(|path| path.to("path")).transpose()?);
+                self.run(vm, "Exporting from", |library| export(vm, library, name, path))
+            }
+        }
+    }
+}
+
+impl<'v> LibraryInstance<'v> {
+    fn with_layer(&self, vm: &Vm<'v>, role: Role, value: Value<'v>, style: Style) -> Result<Value<'v>> {
+        let document = vm.document_with(Item::element(Node::Null, vm.call_site()), value)?;
+        if role == Role::Schema {
+            Schema::read(vm, document)?;
+        }
+        if style == Style::Plain {
+            rewrite(vm, document.value, &mut |item, _| match item
+                .annotations()
+                .iter()
+                .find(|it| !history::is_record(it))
+            {
+                Some(found) => {
+                    Err(error(format!("values for plain=True can have no annotations, but here is @{}", found.name))
+                        .at(item.pos)
+                        .into())
+                }
+                None => Ok(None),
+            })?;
+        }
+        let layers = vm.slice(&[self.library.layers, &[Layer::new(role, document, style)]].concat())?;
+        Ok(vm.object(Self { library: self.library.with_layers(layers), ..*self }))
+    }
+
+    /// Does `work` on the library with all its layers: those addressed to it go around those passed to it.
+    fn run(&self, vm: &Vm<'v>, verb: &str, work: impl FnOnce(Library<'v>) -> Result<Value<'v>>) -> Result<Value<'v>> {
+        vm.charge(self.caller.addressed.len())?;
+        let delivered =
+            self.caller.addressed.iter().filter_map(|addressed| addressed.deliver_to(self.name, self.alias));
+        let (after, before): (Vec<_>, Vec<_>) =
+            delivered.partition(|layer| layer.after_module && layer.route.is_empty());
+        let layers = vm.slice(&[&before, self.library.layers, &after].concat())?;
+        vm.nested(|| work(self.library.with_layers(layers)))
+            .map_err(|error| error.during(&format!("{verb} library '{}'", self.name)))
+    }
+}
+
+fn eval<'v>(vm: &Vm<'v>, library: Library<'v>) -> Result<Value<'v>> {
+    let evaluated = library.evaluate(vm)?;
+    let mut documents = Node::array(evaluated.documents);
+    if evaluated.was_overlaid {
+        documents = without_annotations(vm, documents, is_overlay_annotation)?;
+    }
+    Ok(Value::documents(documents.items().unwrap_or_default()))
+}
+
+fn export<'v>(vm: &Vm<'v>, library: Library<'v>, name: &str, path: Option<&str>) -> Result<Value<'v>> {
+    if name.starts_with('_') {
+        fail!("names that start with _ are private, so \"{name}\" cannot be exported");
+    }
+    let project = library.session.project;
+    let modules = library.evaluate(vm)?.modules;
+    let modules = modules.iter().map(|(source, instance)| (project.path_within(library.root, source), *instance));
+    let modules: Vec<_> =
+        modules.filter(|(found, _)| path.is_none_or(|path| path.is_empty() || path == *found)).collect();
+    let found: Vec<_> = modules.iter().filter_map(|(path, instance)| Some((*path, instance.export(name)?))).collect();
+    let problem = |message| ytt_compiler::diagnostic::Problem::new(Kind::Evaluation, message);
+    match found[..] {
+        [(_, value)] => Ok(value),
+        [] => {
+            let names = modules.iter().flat_map(|(_, instance)| instance.unit.globals.iter().map(|global| global.name));
+            Err(problem(format!(
+                "none of its modules{} defines \"{name}\"",
+                path.map(|path| format!(" at {path}")).unwrap_or_default()
+            ))
+            .suggest(name, names)
+            .into())
+        }
+        _ => {
+            let paths: Vec<_> = found.iter().map(|(path, _)| *path).collect();
+            Err(problem(format!("\"{name}\" is defined in more than one module: {}", paths.join(", ")))
+                .hint("pick one with path=")
+                .into())
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! `load`: finding a module from the file that asks, and running it.
+
+use ytt_compiler::{
+    bytecode::LoadSite,
+    diagnostic::{Error, Kind, Problem, Result},
+};
+use ytt_vm::{Cells, Instance, Loader, Value, Vm, error};
+
+use super::{data_module::DataModule, library::Context, library_module::LibraryModule};
+use crate::{
+    modules::MODULES,
+    overlay,
+    project::{DirectoryId, PRIVATE, Project, Source},
+};
+
+/// One run of one file.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'v> {
+    pub context: &'v Context<'v>,
+    pub source: &'v Source,
+    /// What `/` means: a module loaded from a private library has that library's root, but its caller's values.
+    pub root: DirectoryId,
+    pub loaded_by: Option<&'v Scope<'v>>,
+}
+
+impl<'v> Scope<'v> {
+    pub fn project(&self) -> &'v Project {
+        self.context.library.session.project
+    }
+
+    pub fn run(self, vm: &Vm<'v>) -> Result<(&'v Instance<'v>, Value<'v>)> {
+        let library = &self.context.library;
+        vm.run(library.session.unit(self.source, library.dialect)?, vm.alloc(self))
+    }
+
+    /// The directory that a path starts from, and the rest of the path.
+    pub fn anchor<'p>(&self, path: &'p str) -> (DirectoryId, &'p str) {
+        path.strip_prefix('/').map_or((self.project().directory_of(self.source), path), |path| (self.root, path))
+    }
+
+    /// The root of the private library called `name`.
+    pub fn find_library(&self, name: &str) -> Result<DirectoryId> {
+        let project = self.project();
+        let Some(private) = project.private_directory(project.directory_of(self.source)) else {
+            let problem = error(format!(
+                "there is no library \"{name}\", since no {PRIVATE} directory is beside {}",
+                self.source.path
+            ));
+            return Err(problem
+                .hint(format!("give -f the directory that holds {PRIVATE}, and not single files"))
+                .into());
+        };
+        project.find_directory(private, name).filter(|_| !name.is_empty()).ok_or_else(|| {
+            error(format!("there is no library \"{name}\" in {PRIVATE}"))
+                .suggest(name, project.directory_names_below(private))
+                .into()
+        })
+    }
+
+    /// The file at `path` below `from`, which is about to be loaded or read.
+    pub fn find_file(&self, from: DirectoryId, path: &str) -> Result<&'v Source> {
+        let (project, session) = (self.project(), self.context.library.session);
+        let found = project.find_file(from, path).ok_or_else(|| self.no_such_file(from, path))?;
+        let source = &project.sources[found.first];
+        if found.is_repeated {
+            let problem = Problem::new(
+                Kind::Input,
+                format!("two inputs have the path {}, and only the first is used", source.path),
+            );
+            session.note(problem.warning().hint("give one another name, with -f NAME=FILE"));
+        }
+        Ok(source)
+    }
+
+    #[cold]
+    fn no_such_file(&self, from: DirectoryId, path: &str) -> Error {
+        let project = self.project();
+        let nearby = project.files_below(from).into_iter().map(|source| project.path_within(from, source));
+        let problem = error(format!("there is no file {path} among the inputs")).suggest(path, nearby);
+        let name = path.rsplit('/').next();
+        let namesake = project.files_below(self.root).into_iter().find(|source| source.path.rsplit('/').next() == name);
+        match namesake {
+            Some(source) => problem.hint(format!(
+                "did you mean \"/{}\"? Paths cannot hold . or .., but / is the library's root",
+                project.path_within(self.root, source)
+            )),
+            None if problem.hints.is_empty() => {
+                problem.hint("a file is only seen if it, or a directory above it, is given with -f")
+            }
+            None => problem,
+        }
+        .into()
+    }
+
+    fn builtin_module(&'v self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
+        let session = self.context.library.session;
+        Ok(match name {
+            "data" => vm.object(DataModule::new(self)),
+            "library" => vm.object(LibraryModule(self)),
+            "overlay" => vm.object(overlay::module(session.keeps_history())),
+            _ => vm.object(*MODULES.iter().find(|module| module.name == name).ok_or_else(|| {
+                let names = MODULES.iter().map(|module| module.name).chain(["data", "library", "overlay"]);
+                error(format!("ytt has no module \"{name}\"")).suggest(name, names)
+            })?),
+        })
+    }
+
+    fn find_module(&'v self, location: &str) -> Result<Self> {
+        let (root, (from, path)) = match location.strip_prefix('@').map(|rest| rest.split_once(':')) {
+            None => (self.root, self.anchor(location)),
+            Some(Some((library, path))) => {
+                self.find_library(library).map(|root| (root, (root, path.strip_prefix('/').unwrap_or(path))))?
+            }
+            Some(None) => return Err(error("a module in a library is named as in @ytt:data or @name:file.star").into()),
+        };
+        let source = self.find_file(from, path)?;
+        if !source.class.is_module {
+            let hint = "a module's name ends in .star, .lib.yml or .lib.txt; data.read(…) gives the bytes of any file";
+            return Err(error(format!("{path} is not a module")).hint(hint).into());
+        }
+        let chain = || std::iter::successors(Some(self), |scope| scope.loaded_by);
+        if let Some(length) = chain().position(|scope| scope.source.id == source.id) {
+            let mut cycle: Vec<&str> = chain().take(length + 1).map(|scope| &*scope.source.path).collect();
+            cycle.reverse();
+            return Err(error(format!(
+                "these files load each other in a cycle: {} -> {}",
+                cycle.join(" -> "),
+                source.path
+            ))
+            .into());
+        }
+        Ok(Self { source, root, loaded_by: Some(self), ..*self })
+    }
+}
+
+impl<'v> Loader<'v> for Scope<'v> {
+    fn load(&'v self, vm: &Vm<'v>, site: &LoadSite<'v>, values: Cells<'v>) -> Result<()> {
+        let cannot_load = |error: Error| {
+            error.edit(|problem| problem.message.insert_str(0, &format!("cannot load {}: ", site.module)))
+        };
+        let missing = |name: &str| error(format!("{} has no \"{name}\" to load", site.module));
+        if let Some(module) = site.module.strip_prefix("@ytt:") {
+            let value = self.builtin_module(vm, module).map_err(cannot_load)?;
+            values.iter().for_each(|slot| slot.set(value));
+            return match site.names.iter().find(|name| **name != module) {
+                Some(name) => Err(missing(name)
+                    .hint(format!("write load(\"@ytt:{module}\", \"{module}\"), and then {module}.{name}"))
+                    .into()),
+                None => Ok(()),
+            };
+        }
+        let (instance, _) = self.find_module(site.module).map_err(cannot_load)?.run(vm)?;
+        for (name, slot) in site.names.iter().zip(values) {
+            slot.set(instance.export(name).ok_or_else(|| {
+                match instance.unit.globals.iter().any(|global| global.name == *name) {
+                    true => {
+                        missing(name).hint("a module does not export names that start with _, or that it loaded itself")
+                    }
+                    false => missing(name).suggest(name, instance.unit.globals.iter().map(|global| global.name)),
+                }
+            })?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Writing documents and files in the format that was asked for.
+
+use std::{ops::Range, sync::Arc};
+
+use ytt_compiler::diagnostic::{Error, Kind, Result};
+use ytt_vm::Vm;
+use ytt_yaml::{
+    Item, Node, Pos,
+    write::{self, JsonStyle},
+};
+
+use super::{Session, templates::Evaluated};
+use crate::{
+    Format, Output,
+    api::{Part, PartContent},
+    tree::rewrite,
+};
+
+pub(super) struct Writer<'a, 'v> {
+    vm: &'a Vm<'v>,
+    session: &'v Session<'v>,
+    output: Output,
+}
+
+impl<'a, 'v> Writer<'a, 'v> {
+    pub fn new(vm: &'a Vm<'v>, session: &'v Session<'v>) -> Self {
+        Self { vm, session, output: Output::default() }
+    }
+
+    pub fn document(mut self, document: Item<'v>) -> Result<Output> {
+        self.append(&document)?;
+        Ok(self.output)
+    }
+
+    pub fn files(mut self, evaluated: Evaluated<'v>) -> Result<Output> {
+        for (index, text) in evaluated.texts {
+            self.vm.keep(text.len())?;
+            self.add_file(index, PartContent::Text(text.to_vec()));
+        }
+        let mut documents = evaluated.documents.iter().zip(evaluated.owners).peekable();
+        for index in evaluated.yaml_files {
+            let first = self.output.documents.len();
+            while let Some((document, _)) = documents.next_if(|(_, owner)| *owner == index) {
+                self.append(document)?;
+            }
+            let end = self.output.stream.len();
+            let start = self.output.documents.get(first).map_or(end, |document| document.start);
+            self.add_file(index, PartContent::Documents(start..end));
+        }
+        Ok(self.output)
+    }
+
+    /// Finds what could not be written, whatever the unknown values turn out to be.
+    pub fn check(mut self, evaluated: Evaluated<'v>) -> Result<()> {
+        let stand_in = |node| if matches!(node, Node::Unknown(_)) { Node::Null } else { node };
+        let known = rewrite(self.vm, Node::array(evaluated.documents), &mut |item, _| {
+            Ok(matches!(item.value, Node::Unknown(_)).then(|| Item { value: stand_in(item.value), ..*item }))
+        })?;
+        known.items().unwrap_or_default().iter().try_for_each(|document| self.append(document))
+    }
+
+    fn add_file(&mut self, index: usize, content: PartContent) {
+        let source = &self.session.project.sources[index];
+        self.output.files.push(Part { path: Arc::clone(&source.path), source: source.input, content });
+    }
+
+    fn append(&mut self, document: &Item<'v>) -> Result<()> {
+        if !document.is_empty_document() {
+            let range = self.write(document).map_err(|error| error.or_at(document.pos))?;
+            self.output.documents.push(range);
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, document: &Item<'v>) -> Result<Range<usize>> {
+        let (format, out) = (self.session.request.format, &mut self.output.stream);
+        if format == Format::Yaml && !self.output.documents.is_empty() {
+            out.extend_from_slice(b"---\n");
+        }
+        let start = out.len();
+        let mut refusal = None;
+        let guard = &mut |size| self.vm.check_limits(size).map_err(|error| refusal = Some(error)).is_ok();
+        let written = match format {
+            Format::Yaml => write::yaml(out, document, guard),
+            Format::Json => write::json(out, document, JsonStyle::default(), guard),
+            Format::JsonLines => {
+                write::json(out, document, JsonStyle { keep_order: true, ..JsonStyle::default() }, guard)
+                    .map(|()| out.push(b'\n'))
+            }
+            Format::Positions => {
+                let describe = |pos: Pos| format!("{}:{}", self.session.name_in_positions(pos.file), pos.line);
+                write::positions(out, document, &describe, guard)
+            }
+        };
+        match (refusal, written) {
+            (Some(refusal), written) => Err(refusal.or_at(written.err().map_or(Pos::NONE, |error| error.pos))),
+            (None, Err(error)) if !error.is_limit => {
+                Err(Error::from(error).edit(|problem| problem.kind = Kind::Output))
+            }
+            (None, written) => Ok(written.map(|()| start..out.len())?),
+        }
+    }
+}

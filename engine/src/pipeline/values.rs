@@ -1,0 +1,193 @@
+//! The first half of a library's pipeline: its schema, its data values and their validation.
+
+use std::cell::Cell;
+
+use ytt_compiler::diagnostic::{Error, Kind, Problem, Result};
+use ytt_vm::{Value, Vm};
+use ytt_yaml::{Item, Meta, Node, Pos};
+
+use super::{
+    layer::{Addressed, Layer},
+    library::{Context, Library},
+    supplied::mark_unknowns,
+};
+use crate::{
+    history,
+    overlay::{self, Style},
+    project::Role,
+    report::key_name,
+    schema::{self, Schema},
+    tree::rewrite,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Declared<'v> {
+    pub schema: Option<Schema<'v>>,
+    /// The schemas for libraries within this one.
+    addressed: &'v [Layer<'v>],
+}
+
+pub(super) struct DataValues<'v> {
+    pub document: Item<'v>,
+    /// The schemas and values for libraries within this one.
+    addressed: Vec<Layer<'v>>,
+}
+
+impl<'v> Library<'v> {
+    pub fn schema(self, vm: &Vm<'v>) -> Result<Declared<'v>> {
+        let own = self.own_layers(vm, Role::Schema)?;
+        let layers: Vec<_> = own.iter().chain(self.layers).filter(|layer| layer.role == Role::Schema).collect();
+        let (mut merged, mut schema, mut addressed) = (None, None, Vec::new());
+        for layer in &layers {
+            let step = || {
+                let alone = Schema::read(vm, layer.document)?;
+                match merged.filter(|_| layer.route.is_empty()) {
+                    None => Ok((layer.document, alone)),
+                    Some(merged) => {
+                        let merged = self.overlay(vm, layer.style).merge_document(merged, layer.document)?;
+                        Ok((merged, Schema::read(vm, merged)?))
+                    }
+                }
+            };
+            let (document, read) = step().map_err(|error| self.during("data values schema", &layers, error))?;
+            if layer.route.is_empty() {
+                (merged, schema) = (Some(document), Some(read));
+            } else {
+                addressed.push(**layer);
+            }
+        }
+        Ok(Declared { schema, addressed: vm.slice(&addressed)? })
+    }
+
+    pub fn values(self, vm: &Vm<'v>) -> Result<DataValues<'v>> {
+        let Declared { schema, addressed } = self.schema(vm)?;
+        let own = self.own_layers(vm, Role::Values)?;
+        let (layers, onward): (Vec<&Layer<'v>>, Vec<_>) = own
+            .iter()
+            .chain(self.layers)
+            .filter(|layer| layer.role == Role::Values)
+            .partition(|layer| layer.route.is_empty());
+        let mut merged = schema.map(|schema| schema.defaults());
+        for layer in &layers {
+            merged = self
+                .add_values(vm, schema.as_ref(), merged, layer)
+                .map_err(|error| self.during("data values", &layers, error))?;
+        }
+        let document = merged.unwrap_or(Item::element(Node::Null, Pos::NONE));
+        self.validate(vm, schema.as_ref(), document).map_err(|error| error.during("Validating final data values"))?;
+        Ok(DataValues { document, addressed: addressed.iter().chain(onward).copied().collect() })
+    }
+
+    /// What templates see once the values are final.
+    pub fn context(self, vm: &Vm<'v>) -> Result<&'v Context<'v>> {
+        let DataValues { document, addressed } = self.values(vm)?;
+        let addressed =
+            vm.slice_with(addressed.len(), |at| Addressed { layer: addressed[at], is_delivered: Cell::new(false) })?;
+        let values =
+            if matches!(document.value, Node::Null) { Node::map(&[]) } else { for_templates(vm, document.value)? };
+        Ok(vm.alloc(Context { library: self, values, addressed }))
+    }
+
+    /// Runs the library's schema or values files, which see no data values themselves.
+    fn own_layers(self, vm: &Vm<'v>, role: Role) -> Result<Vec<Layer<'v>>> {
+        let plan = self.plan()?;
+        let context = vm.alloc(Context { library: self, values: Node::map(&[]), addressed: &[] });
+        let mut layers = Vec::new();
+        for &index in if role == Role::Schema { &plan.schemas } else { &plan.values } {
+            let Value::Fragment(_, documents) = context.run(vm, &self.session.project.sources[index])?.1 else {
+                continue;
+            };
+            for &document in documents.get() {
+                match Layer::of_document(vm, document, role)? {
+                    Some(layer) if role == Role::Values => {
+                        layers.push(Layer { document: mark_unknowns(vm, self.session, document)?, ..layer });
+                    }
+                    Some(layer) => layers.push(layer),
+                    None if document.is_empty_document() => {}
+                    None => return Err(stray_document(&document, role)),
+                }
+            }
+        }
+        Ok(layers)
+    }
+
+    fn add_values(
+        self,
+        vm: &Vm<'v>,
+        schema: Option<&Schema<'v>>,
+        values: Option<Item<'v>>,
+        layer: &Layer<'v>,
+    ) -> Result<Option<Item<'v>>> {
+        if matches!(layer.document.value, Node::Null) && !overlay::has_action(&layer.document) {
+            return Ok(values);
+        }
+        let Some(values) = values else { return Ok(Some(layer.document)) };
+        let admits_keys = schema.filter(|_| layer.style == Style::Annotated);
+        let document = admits_keys.map_or(Ok(layer.document), |schema| schema.admit(vm, layer.document))?;
+        let merge = |style| self.overlay(vm, style).merge_document(values, document);
+        match (merge(layer.style), schema) {
+            (merged, None) => merged,
+            (Ok(merged), Some(schema)) => schema.check(vm, merged, values),
+            // A key or a kind that the overlay cannot take is most often one that the schema does not allow.
+            (Err(error), Some(schema)) if error.first().kind == Kind::Overlay => Err(merge(Style::Lenient)
+                .ok()
+                .and_then(|merged| schema.check(vm, merged, values).err())
+                .unwrap_or(error)),
+            (failure, _) => failure,
+        }
+        .map(Some)
+    }
+
+    fn validate(self, vm: &Vm<'v>, schema: Option<&Schema<'v>>, values: Item<'v>) -> Result<()> {
+        schema.map_or(Ok(()), |schema| schema.check_complete(vm, values))?;
+        if self.skip_validation {
+            return Ok(());
+        }
+        let mut notes = Vec::new();
+        let result = schema::validate(vm, schema, values, &mut notes);
+        notes.into_iter().for_each(|note| self.session.note(note));
+        result
+    }
+
+    #[cold]
+    fn during(self, what: &str, layers: &[&Layer<'v>], error: Error) -> Error {
+        let mut names: Vec<&str> = layers.iter().map(|layer| self.session.name_of(layer.document.pos.file)).collect();
+        names.dedup();
+        error.during(&format!("Overlaying {what} (in following order: {})", names.join(", ")))
+    }
+}
+
+/// The values as plain data, which is all that a template may see of them.
+fn for_templates<'v>(vm: &Vm<'v>, values: Node<'v>) -> Result<Node<'v>> {
+    rewrite(vm, values, &mut |item, parent| {
+        if matches!(parent, Node::Map(_)) && !matches!(item.key, Node::Str(_)) {
+            return Err(key_is_no_string(item));
+        }
+        let Some(meta) = item.meta else { return Ok(None) };
+        let records: Vec<_> = meta.annotations.iter().copied().filter(history::is_record).collect();
+        Ok(Some(vm.with_meta(*item, Meta { annotations: vm.slice(&records)?, ..Meta::default() })))
+    })
+}
+
+#[cold]
+fn key_is_no_string(item: &Item<'_>) -> Error {
+    let message = format!(
+        "the keys of data values must be strings, but this one is the {} {}",
+        item.key.type_name(),
+        key_name(item.key)
+    );
+    let hint = match item.key {
+        Node::Bool(true) => "YAML reads y, yes and on as true; quote the key, as in \"on\"",
+        Node::Bool(false) => "YAML reads n, no and off as false; quote the key, as in \"off\"",
+        _ => "put the key in quotes",
+    };
+    Problem::new(Kind::Input, message).at(item.pos).hint(hint).into()
+}
+
+#[cold]
+fn stray_document(document: &Item<'_>, role: Role) -> Error {
+    let name = if role == Role::Schema { crate::project::SCHEMA } else { crate::project::VALUES };
+    let problem =
+        Problem::new(Kind::Input, format!("a file with an @{name} document can hold no other kind of document"));
+    problem.at(document.pos).hint(format!("move this one to a file of its own, or put #@{name} above its ---")).into()
+}

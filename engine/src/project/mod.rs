@@ -1,0 +1,39 @@
+//! The files of a program: what each is, where it sits, and its bytecode. All of it is shared by every render.
+
+mod directory;
+mod marks;
+mod plan;
+mod source;
+
+use ytt_compiler::diagnostic::{Kind, Problem, Result};
+
+pub(crate) use directory::{DirectoryId, PRIVATE};
+pub(crate) use plan::{Plan, Role, SCHEMA, SCHEMA_BY_MATCH, VALUES};
+pub(crate) use source::{Dialect, Source};
+
+use crate::{File, Options};
+
+pub(crate) struct Project {
+    /// In the order that they were given. A file's index here is its `FileId`.
+    pub sources: Vec<Source>,
+    directories: directory::Directories,
+    pub dialect: Dialect,
+}
+
+impl Project {
+    pub fn new(files: Vec<File>, options: &Options) -> Result<Self> {
+        let sources = marks::apply(files, &options.marks)?;
+        let directories = directory::Directories::new(&sources);
+        let Options { strict, ignore_unknown_comments, implicit_map_key_overrides, .. } = *options;
+        Ok(Self {
+            sources,
+            directories,
+            dialect: Dialect { strict, ignore_unknown_comments, implicit_map_key_overrides },
+        })
+    }
+}
+
+#[cold]
+fn input_problem(message: impl Into<String>) -> Problem {
+    Problem::new(Kind::Input, message)
+}

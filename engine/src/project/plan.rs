@@ -1,0 +1,104 @@
+//! Which files of a library take part in which phase of its pipeline.
+
+use ytt_compiler::{
+    Language,
+    diagnostic::{Error, Kind, Problem, Result},
+};
+use ytt_yaml::{Annotation, ArgumentValue, Node, read};
+
+use super::{Dialect, DirectoryId, Project, Source};
+
+pub(crate) const VALUES: &str = "data/values";
+pub(crate) const SCHEMA: &str = "data/values-schema";
+/// With `data_values=True`, another spelling of [`SCHEMA`].
+pub(crate) const SCHEMA_BY_MATCH: &str = "schema/match";
+
+/// Each list holds indexes of sources.
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// In the order given.
+    pub schemas: Vec<usize>,
+    pub values: Vec<usize>,
+    /// The templates and modules, in the order that they run.
+    pub templates: Vec<usize>,
+}
+
+/// What a document is for, if it is not output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Schema,
+    Values,
+}
+
+impl Role {
+    pub fn of(annotation: &Annotation<'_>) -> Option<Self> {
+        let says_data_values = || {
+            let mut arguments = annotation.arguments.iter();
+            arguments.any(|it| {
+                it.keyword == Some("data_values") && matches!(it.value, ArgumentValue::Scalar(Node::Bool(true)))
+            })
+        };
+        match annotation.name {
+            VALUES => Some(Self::Values),
+            SCHEMA => Some(Self::Schema),
+            SCHEMA_BY_MATCH if says_data_values() => Some(Self::Schema),
+            _ => None,
+        }
+    }
+}
+
+impl Project {
+    pub fn plan(&self, library: DirectoryId, dialect: Dialect) -> Result<&Plan> {
+        let plan = self.directory(library).plans.slot(dialect).get_or_init(|| self.make_plan(library, dialect));
+        plan.as_deref().map_err(Error::clone)
+    }
+
+    fn make_plan(&self, library: DirectoryId, dialect: Dialect) -> Result<Box<Plan>> {
+        let mut plan = Box::<Plan>::default();
+        for source in self.files_below(library) {
+            let class = source.class;
+            if class.for_output && !matches!(class.language, Some(Language::Yaml | Language::Text)) {
+                let problem = Problem::new(
+                    Kind::Input,
+                    format!("{} is marked for output, but is neither YAML nor text", source.path),
+                );
+                return Err(problem.hint("mark its type too, as in type=text-plain").into());
+            }
+            match role(source, dialect)? {
+                Some(Role::Schema) => plan.schemas.push(source.id.index()),
+                Some(Role::Values) => plan.values.push(source.id.index()),
+                None if class.for_output || class.is_module => plan.templates.push(source.id.index()),
+                None => {}
+            }
+        }
+        plan.schemas.sort_unstable();
+        plan.values.sort_unstable();
+        Ok(plan)
+    }
+}
+
+fn role(source: &Source, dialect: Dialect) -> Result<Option<Role>> {
+    if source.class.language != Some(Language::Yaml) || source.class.is_module {
+        return Ok(None);
+    }
+    match source.unit(dialect) {
+        Ok(unit) => {
+            let has = |role| unit.document_annotations.iter().any(|annotation| Role::of(annotation) == Some(role));
+            Ok([Role::Schema, Role::Values].into_iter().find(|&role| has(role)))
+        }
+        Err(_) if is_ordinary_template(source, dialect) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether the file is good YAML that declares no values, so that a fault in its code can wait until it runs.
+#[cold]
+fn is_ordinary_template(source: &Source, dialect: Dialect) -> bool {
+    let (text, arena) = (source.text().unwrap_or(b"["[..].into()), bumpalo::Bump::new());
+    let options = read::Options { file: source.id, strict: dialect.strict };
+    let declares_values = |text: &str| {
+        [VALUES, SCHEMA_BY_MATCH].iter().any(|name| text.strip_prefix('@').is_some_and(|text| text.starts_with(name)))
+    };
+    let template = read::template(str::from_utf8(&text).unwrap_or("["), &arena, options);
+    template.is_ok_and(|template| !template.comments.iter().any(|comment| declares_values(comment.text)))
+}

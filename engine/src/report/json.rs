@@ -1,0 +1,29 @@
+//! A diagnostic as one line of JSON.
+
+use serde_json::{Value, json};
+
+use crate::{Diagnostic, Location};
+
+pub(crate) fn to_json(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { severity, kind, message, location, path, details, hints, trace } = diagnostic;
+    let details = details.iter().map(|it| json!({"label": it.label, "text": it.text, "location": place(&it.location)}));
+    let trace = trace.iter().map(|step| json!({"name": step.name, "location": place(&step.location)}));
+    let object = json!({
+        "severity": format!("{severity:?}").to_lowercase(),
+        "kind": format!("{kind:?}").to_lowercase(),
+        "message": message,
+        "location": place(location),
+        "path": path,
+        "details": details.collect::<Value>(),
+        "hints": hints,
+        "trace": trace.collect::<Value>(),
+    });
+    // JSON leaves these controls as they are, and a terminal may act on them.
+    let escaped = |char: char| if char.is_control() { format!("\\u{:04x}", char as u32) } else { char.into() };
+    object.to_string().chars().map(escaped).collect()
+}
+
+fn place(location: &Option<Location>) -> Value {
+    let place = |Location { file, line, column, source }: &Location| json!({"file": file, "line": line, "column": column, "source": source});
+    location.as_ref().map_or(Value::Null, place)
+}

@@ -1,0 +1,91 @@
+//! Giving positions their paths and source lines.
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+use ytt_compiler::diagnostic::{self, Problem};
+use ytt_yaml::{FileId, Pos};
+
+use super::secrets::Secrets;
+use crate::{Detail, Diagnostic, Diagnostics, Location, Step, Values, project::Project};
+
+/// Past this, a list of problems only costs time to make and to read.
+const MOST_PROBLEMS: usize = 1000;
+const LONGEST_SOURCE_LINE: usize = 400;
+
+pub(crate) struct Locator<'a> {
+    project: &'a Project,
+    supplied: &'a [&'a Values],
+    /// The text of each file that was asked about, with where its lines start.
+    texts: HashMap<FileId, (Cow<'a, [u8]>, Vec<usize>)>,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(project: &'a Project, supplied: &'a [&'a Values]) -> Self {
+        Self { project, supplied, texts: HashMap::default() }
+    }
+
+    pub fn diagnostics(mut self, mut problems: Vec<Problem>) -> Diagnostics {
+        if problems.is_empty() {
+            return Diagnostics::default();
+        }
+        if problems.len() > MOST_PROBLEMS + 1 {
+            let rest = problems.split_off(MOST_PROBLEMS);
+            let worst = rest.iter().find(|problem| problem.severity == diagnostic::Severity::Error).unwrap_or(&rest[0]);
+            let message = format!("and {} more, such as: {}", rest.len(), worst.message);
+            problems.push(Problem { message, ..worst.clone() });
+        }
+        let secrets = Secrets::of(self.supplied);
+        Diagnostics(problems.into_iter().map(|problem| self.diagnostic(secrets.hide(problem))).collect())
+    }
+
+    fn diagnostic(&mut self, problem: Problem) -> Diagnostic {
+        let Problem { severity, kind, message, pos, column, path, details, hints, trace } = problem;
+        let location = self
+            .location(pos)
+            .map(|location| Location { column: column.filter(|_| location.line.is_some()), ..location });
+        let mut detail = |detail: diagnostic::Detail| {
+            let (relation, pos) = detail.place.unwrap_or(("", Pos::NONE));
+            Detail { label: detail.label, text: detail.text, relation, location: self.location(pos) }
+        };
+        let details = details.into_iter().map(&mut detail).collect();
+        let step = |step| match step {
+            diagnostic::Step::Call { function, pos } => Step { name: function, location: self.location(pos) },
+            diagnostic::Step::Phase(name) => Step { name, location: None },
+        };
+        Diagnostic {
+            severity,
+            kind,
+            message,
+            location,
+            path,
+            details,
+            hints,
+            trace: trace.into_iter().rev().map(step).collect(),
+        }
+    }
+
+    pub fn location(&mut self, pos: Pos) -> Option<Location> {
+        if !pos.is_known() {
+            return None;
+        }
+        if pos.file.is_supplied() {
+            let values = self.supplied.get(pos.file.index())?;
+            let line = values.is_documents().then_some(pos.line);
+            return Some(Location { file: values.origin.clone(), line, column: None, source: None });
+        }
+        let source = self.project.sources.get(pos.file.index())?;
+        let (text, starts) = self.texts.entry(pos.file).or_insert_with(|| {
+            let text = source.text().unwrap_or_default();
+            let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|at| at + 1)).collect();
+            (text, starts)
+        });
+        let line = starts.get(pos.line as usize - 1).and_then(|&start| text[start..].lines().next());
+        let shown = |line: &[u8]| match line.get(..LONGEST_SOURCE_LINE) {
+            Some(start) => start.to_str_lossy().into_owned() + "…",
+            None => line.to_str_lossy().into_owned(),
+        };
+        Some(Location { file: source.path.to_string(), line: Some(pos.line), column: None, source: line.map(shown) })
+    }
+}

@@ -1,0 +1,163 @@
+//! The layout of diagnostics for people: a heading, then each place in a gutter beside its source line.
+
+use std::fmt::Write;
+
+use crate::{Diagnostic, Location, Severity, Step};
+
+/// Labels are right-aligned to at least this width.
+const LABEL_WIDTH: usize = 10;
+
+pub(crate) fn to_text(diagnostics: &[Diagnostic], coloured: bool) -> String {
+    let mut page = Page { out: String::new(), coloured, gutter: 0 };
+    for group in diagnostics.chunk_by(|a, b| a.severity == b.severity && !a.trace.is_empty() && a.trace == b.trace) {
+        if !page.out.is_empty() {
+            page.out.push('\n');
+        }
+        page.group(group);
+    }
+    page.out
+}
+
+struct Page {
+    out: String,
+    coloured: bool,
+    /// The width of the places left of the bar.
+    gutter: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Ink {
+    Bold = 1,
+    Red = 31,
+    Yellow = 33,
+    Blue = 34,
+    Cyan = 36,
+}
+
+impl Page {
+    /// Diagnostics that were reached in the same way, under one heading.
+    fn group(&mut self, group: &[Diagnostic]) {
+        let Diagnostic { severity, trace, .. } = &group[0];
+        let places = group.iter().map(|it| &it.location).chain(trace.iter().map(|step| &step.location));
+        self.gutter = places.flatten().map(|location| place(location).chars().count()).max().unwrap_or(0);
+        let (word, ink) = match severity {
+            Severity::Error => ("Error", Ink::Red),
+            Severity::Warning => ("Warning", Ink::Yellow),
+            Severity::Deferred => ("DEFERRED", Ink::Cyan),
+        };
+        let _ = write!(self.out, "ytt: {}:", self.paint(ink, word));
+
+        // The calls after the last phase read best below the message, innermost first. The rest lead up to it.
+        let (leading, calls) =
+            trace.split_at(trace.iter().rposition(|step| step.location.is_none()).map_or(0, |at| at + 1));
+        self.leading_steps(leading);
+        for (at, diagnostic) in group.iter().enumerate() {
+            let message_is_heading = leading.is_empty() && at == 0;
+            if message_is_heading {
+                let _ = writeln!(self.out, " {}", self.paint(Ink::Bold, &printable(&diagnostic.message)));
+            } else if at > 0 {
+                self.out.push('\n');
+            }
+            self.body(diagnostic, message_is_heading);
+        }
+        calls.iter().rev().for_each(|call| self.call("called from", call));
+    }
+
+    /// Each phase, followed by the calls that started it.
+    fn leading_steps(&mut self, steps: &[Step]) {
+        for (at, run) in steps.split_inclusive(|step| step.location.is_none()).enumerate() {
+            let Some((phase, calls)) = run.split_last() else { continue };
+            let _ = writeln!(
+                self.out,
+                "{}{}:",
+                if at == 0 { " " } else { "" },
+                self.paint(Ink::Bold, &printable(&phase.name))
+            );
+            calls.iter().rev().for_each(|call| self.call("in", call));
+            if !calls.is_empty() {
+                self.out.push('\n');
+            }
+        }
+    }
+
+    fn call(&mut self, word: &str, call: &Step) {
+        self.beside("", &format!("{word} {}", printable(&call.name)));
+        call.location.iter().for_each(|location| self.source(location));
+    }
+
+    fn body(&mut self, diagnostic: &Diagnostic, message_is_heading: bool) {
+        let Diagnostic { message, location, path, details, hints, .. } = diagnostic;
+        let details = details.iter().map(|detail| match &detail.location {
+            Some(location) => (detail.label, format!("{} ({} {})", detail.text, detail.relation, place(location))),
+            None => (detail.label, detail.text.clone()),
+        });
+        let path = path.iter().filter(|path| !path.is_empty()).map(|path| ("path", path.clone()));
+        let facts: Vec<_> = details.chain(path).chain(hints.iter().map(|hint| ("hint", hint.clone()))).collect();
+
+        if let Some(location) = location {
+            self.source(location);
+            match location
+                .source
+                .as_ref()
+                .zip(location.column)
+                .and_then(|(source, column)| source.get(..column as usize - 1))
+            {
+                Some(before) => {
+                    self.beside("", &format!("{}{}", blank_out(&printable(before)), self.paint(Ink::Red, "^")))
+                }
+                None if !message_is_heading || !facts.is_empty() => self.beside("", ""),
+                None => {}
+            }
+        }
+        if !message_is_heading {
+            printable(message).lines().for_each(|line| self.beside("", &self.paint(Ink::Bold, line)));
+        }
+        let width = facts.iter().map(|(label, _)| label.len()).fold(LABEL_WIDTH, usize::max);
+        for (label, text) in facts {
+            for (at, line) in printable(&text).split('\n').enumerate() {
+                let label = if at == 0 { format!("{label:>width$}:") } else { " ".repeat(width + 1) };
+                self.beside("", &format!("{} {line}", self.paint(Ink::Cyan, &label)));
+            }
+        }
+    }
+
+    fn source(&mut self, location: &Location) {
+        self.beside(&place(location), &printable(location.source.as_deref().unwrap_or_default()));
+    }
+
+    fn beside(&mut self, place: &str, text: &str) {
+        if self.gutter > 0 {
+            self.out += &self.paint(Ink::Blue, &format!("{place:>width$} |", width = self.gutter));
+            self.out += if text.is_empty() { "" } else { " " };
+        }
+        let _ = writeln!(self.out, "{text}");
+    }
+
+    fn paint(&self, ink: Ink, text: &str) -> String {
+        if self.coloured { format!("\x1b[{}m{text}\x1b[0m", ink as u8) } else { text.to_owned() }
+    }
+}
+
+fn place(location: &Location) -> String {
+    let file = printable(&location.file).replace('\n', "\\n");
+    location.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+}
+
+/// Text from an input, with what could steer a terminal or reorder a line spelt out.
+pub(crate) fn printable(text: &str) -> String {
+    let is_bidi = |char| matches!(char, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
+    for char in text.chars() {
+        match char {
+            '\n' | '\t' => shown.push(char),
+            _ if char.is_control() || is_bidi(char) => shown.extend(char.escape_default()),
+            _ => shown.push(char),
+        }
+    }
+    shown
+}
+
+/// Space that is as wide as the text, tabs included.
+fn blank_out(text: &str) -> String {
+    text.chars().map(|char| if char == '\t' { char } else { ' ' }).collect()
+}

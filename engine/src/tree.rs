@@ -1,0 +1,66 @@
+//! Rewriting the items of a whole tree, while sharing every part that stays as it is.
+
+use ytt_vm::{Result, Vm, too_deep};
+use ytt_yaml::{Annotation, Item, MAX_DEPTH, Node};
+
+/// `node` with each item that `change` returns in place of the one that it was given. Children come first.
+pub(crate) fn rewrite<'v>(
+    vm: &Vm<'v>,
+    node: Node<'v>,
+    change: &mut impl FnMut(&Item<'v>, Node<'v>) -> Result<Option<Item<'v>>>,
+) -> Result<Node<'v>> {
+    Ok(rewrite_within(vm, node, change, 0)?.unwrap_or(node))
+}
+
+fn rewrite_within<'v>(
+    vm: &Vm<'v>,
+    node: Node<'v>,
+    change: &mut impl FnMut(&Item<'v>, Node<'v>) -> Result<Option<Item<'v>>>,
+    depth: usize,
+) -> Result<Option<Node<'v>>> {
+    let Some(items) = node.items() else { return Ok(None) };
+    if depth > MAX_DEPTH {
+        return Err(too_deep());
+    }
+    vm.charge(1 + items.len() / 4)?;
+    let mut copy: Option<&mut [Item<'v>]> = None;
+    for (at, item) in items.iter().enumerate() {
+        let inner =
+            if item.value.items().is_some() { rewrite_within(vm, item.value, change, depth + 1)? } else { None };
+        let changed = match inner.map(|value| Item { value, ..*item }) {
+            Some(item) => Some(change(&item, node)?.unwrap_or(item)),
+            None => change(item, node)?,
+        };
+        if let Some(changed) = changed {
+            match &mut copy {
+                Some(copy) => copy[at] = changed,
+                None => copy.insert(vm.slice_with(items.len(), |at| items[at])?)[at] = changed,
+            }
+        }
+    }
+    Ok(copy.map(|items| if matches!(node, Node::Map(_)) { Node::map(items) } else { Node::array(items) }))
+}
+
+/// `node` without the annotations that `unwanted` picks, at any depth.
+pub(crate) fn without_annotations<'v>(
+    vm: &Vm<'v>,
+    node: Node<'v>,
+    unwanted: fn(&Annotation<'_>) -> bool,
+) -> Result<Node<'v>> {
+    rewrite(vm, node, &mut |item, _| item_without(vm, item, unwanted))
+}
+
+/// The item without the annotations that `unwanted` picks, if it has any.
+#[inline]
+pub(crate) fn item_without<'v>(
+    vm: &Vm<'v>,
+    item: &Item<'v>,
+    unwanted: fn(&Annotation<'_>) -> bool,
+) -> Result<Option<Item<'v>>> {
+    if !item.annotations().iter().any(unwanted) {
+        return Ok(None);
+    }
+    let kept: Vec<Annotation<'v>> =
+        item.annotations().iter().filter(|annotation| !unwanted(annotation)).copied().collect();
+    Ok(Some(vm.with_annotations(*item, vm.slice(&kept)?)))
+}

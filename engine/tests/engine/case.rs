@@ -1,0 +1,114 @@
+//! A file of small projects, each with a request.
+//!
+//! ```text
+//! === what this case shows
+//! task values
+//! set db.host=example.com
+//! -- schema.yml
+//! …
+//! -- supplied plan.yml
+//! …
+//! ```
+//!
+//! The lines after a title are settings, as [`Case::set`] reads them. A `-- supplied` file is a plain values file.
+
+use std::{fs, path::Path};
+
+use ytt_engine::{
+    Diagnostics, File, Format, Key, Options, Outcome, Program, Request, SchemaFormat, Task, Values, split_library,
+};
+
+#[derive(Default)]
+pub struct Case {
+    pub title: String,
+    pub files: Vec<(String, String)>,
+    pub options: Options,
+    pub request: Request,
+}
+
+impl Case {
+    pub fn all_in(path: &Path) -> Vec<Self> {
+        format!("\n{}", fs::read_to_string(path).unwrap()).split("\n=== ").skip(1).map(Self::parse).collect()
+    }
+
+    fn parse(text: &str) -> Self {
+        let mut sections = text.trim_end_matches('\n').split("\n-- ");
+        let mut head = sections.next().unwrap().lines();
+        let mut case = Self { title: head.next().unwrap().to_owned(), ..Self::default() };
+        for section in sections {
+            let (name, content) = section.split_once('\n').unwrap_or((section, ""));
+            let content = format!("{content}\n");
+            match name.strip_prefix("supplied ").map(split_library) {
+                Some((None, name)) => case.request.values.push(Values::documents(name, content)),
+                Some((Some(library), name)) => {
+                    case.request.values.push(Values::documents(name, content).for_library(library))
+                }
+                None => case.files.push((name.to_owned(), content)),
+            }
+        }
+        head.filter(|line| !line.is_empty()).for_each(|line| case.set(line));
+        case
+    }
+
+    fn set(&mut self, line: &str) {
+        let Self { options, request, .. } = self;
+        let (setting, argument) = line.split_once(' ').unwrap_or((line, ""));
+        let (key, value) = argument.split_once('=').unwrap_or((argument, ""));
+        match (setting, argument) {
+            ("task", "values") => request.task = Task::InspectValues,
+            ("task", "openapi") => request.task = Task::InspectSchema(SchemaFormat::OpenApi),
+            ("task", "json-schema") => request.task = Task::InspectSchema(SchemaFormat::JsonSchema),
+            ("task", "check") => request.task = Task::Check,
+            ("format", "json") => request.format = Format::Json,
+            ("format", "jsonl") => request.format = Format::JsonLines,
+            ("format", "pos") => request.format = Format::Positions,
+            ("set", _) => request.values.push(Values::text(Key::parse(key), value)),
+            ("set-yaml", _) => request.values.push(Values::yaml(Key::parse(key), value)),
+            ("unknown", _) => request.values.push(Values::unknown(Key::parse(key))),
+            ("max-steps", _) => request.limits.max_steps = argument.parse().unwrap(),
+            ("max-memory", _) => request.limits.max_memory = argument.parse().unwrap(),
+            ("skip-validation", _) => request.skip_validation = true,
+            ("warnings-as-errors", _) => request.warnings_as_errors = true,
+            ("mark", _) => options.marks.push(argument.to_owned()),
+            ("strict", _) => options.strict = true,
+            ("ignore-unknown-comments", _) => options.ignore_unknown_comments = true,
+            ("implicit-map-key-overrides", _) => options.implicit_map_key_overrides = true,
+            _ => panic!("unknown setting in {:?}: {line}", self.title),
+        }
+    }
+
+    pub fn program(&self) -> Result<Program, Diagnostics> {
+        Program::new(
+            self.files.iter().map(|(path, content)| File::new(path, content.as_str())).collect(),
+            &self.options,
+        )
+    }
+
+    /// All that a render gives, which must be the same however often the program has rendered before.
+    pub fn report(&self) -> String {
+        let program = match self.program() {
+            Ok(program) => program,
+            Err(diagnostics) => return diagnostics.to_string(),
+        };
+        let first = describe(&program.render(&self.request));
+        for _ in 0..3 {
+            assert_eq!(describe(&program.render(&self.request)), first, "a later render of {:?} differs", self.title);
+        }
+        first
+    }
+}
+
+pub fn describe(outcome: &Outcome) -> String {
+    let mut report: String =
+        String::from_utf8_lossy(&outcome.printed).lines().map(|line| format!("printed: {line}\n")).collect();
+    if let Some(output) = &outcome.output {
+        report += &String::from_utf8_lossy(output.stream());
+        for file in output.files().filter(|file| file.is_text) {
+            report += &format!("-- {}\n{}", file.path, String::from_utf8_lossy(file.content));
+        }
+    }
+    if !report.is_empty() && !report.ends_with('\n') {
+        report.push('\n');
+    }
+    report + &outcome.diagnostics.to_string()
+}
