@@ -85,7 +85,7 @@ fn translate<'a>(context: &mut Context<'a>, source: &'a [u8], language: Language
             Output::Nodes
         }
     };
-    let scratch = Bump::new();
+    let scratch = Bump::with_capacity(size_of_val(&tokens.0[..]));
     let top_level = syntax::parse(context, &scratch, tokens, output)?;
     resolve::resolve(context, &scratch, top_level)?;
     codegen::generate(context, top_level)?;

@@ -63,7 +63,11 @@ impl<'s> Resolver<'_, 's, '_> {
 
     /// Tells whether the block can run off its end.
     fn block(&mut self, block: Block<'s>) -> bool {
-        block.iter().fold(true, |goes_on, statement| self.statement(&statement.kind) && goes_on)
+        let mut goes_on = true;
+        for statement in block {
+            goes_on &= self.statement(&statement.kind);
+        }
+        goes_on
     }
 
     fn statement(&mut self, statement: &StatementKind<'s>) -> bool {

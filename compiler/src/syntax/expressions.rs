@@ -28,6 +28,20 @@ impl<'s> Parser<'_, 's, '_> {
     }
 
     pub fn expression(&mut self) -> Result<Expr<'s>> {
+        // Most expressions are a lone name or literal, which need not pass every level of operator.
+        if let TokenKind::Name(_) | TokenKind::Literal(_) = self.look(0)
+            && let TokenKind::Symbol(
+                Symbol::Comma
+                | Symbol::Colon
+                | Symbol::Assign
+                | Symbol::Newline
+                | Symbol::RightParen
+                | Symbol::RightBracket
+                | Symbol::RightBrace,
+            ) = self.look(1)
+        {
+            return self.primary();
+        }
         let mut arms = self.list();
         let line = self.peek().at.line;
         let otherwise = loop {

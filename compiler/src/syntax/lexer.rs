@@ -7,6 +7,9 @@ use super::token::{Literal, Marker, Symbol, Token, TokenKind};
 use crate::context::{Context, Place};
 use crate::diagnostic::Result;
 
+/// A low guess, so that the stream seldom grows within a piece of code.
+const BYTES_PER_TOKEN: usize = 4;
+
 #[derive(Default)]
 pub struct Tokens(pub Vec<Token>);
 
@@ -52,6 +55,7 @@ impl Tokens {
         let mut lines = Lines { starts: &starts[1..], current: starts[0], offset: 0 };
         let mut lexer = Symbol::lexer(text);
         let mut brackets = 0_usize;
+        self.0.reserve(text.len() / BYTES_PER_TOKEN + 1);
         lexer.bump(literals::indentation(text));
         while let Some(found) = lexer.next() {
             let (span, word) = (lexer.span(), lexer.slice());

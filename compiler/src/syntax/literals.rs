@@ -13,7 +13,10 @@ use crate::diagnostic::Result;
 const MAX_DIGITS: usize = 100_000;
 
 pub fn name(context: &mut Context, word: &[u8], at: Place) -> Result<Name> {
-    let text = String::from_utf8_lossy(word);
+    if let (true, Ok(text)) = (word.is_ascii(), str::from_utf8(word)) {
+        return Ok(context.intern(text));
+    }
+    let text = word.to_str_lossy();
     match text.char_indices().find(|(_, letter)| !letter.is_ascii() && !letter.is_alphabetic()) {
         None => Ok(context.intern(&text)),
         Some((offset, stray)) => {
@@ -25,7 +28,7 @@ pub fn name(context: &mut Context, word: &[u8], at: Place) -> Result<Name> {
 }
 
 pub fn integer(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
-    let text = &*String::from_utf8_lossy(word);
+    let text = &*word.to_str_lossy();
     let (radix, digits) = match word {
         [_, b'x' | b'X', ..] => (16, &text[2..]),
         [_, b'o' | b'O', ..] => (8, &text[2..]),
@@ -54,7 +57,7 @@ pub fn integer(context: &mut Context, word: &[u8], at: Place) -> Result<Literal>
 }
 
 pub fn float(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
-    match String::from_utf8_lossy(word).parse::<f64>() {
+    match word.to_str_lossy().parse::<f64>() {
         Ok(float) if float.is_finite() => Ok(Literal::Number(context.add_number(Node::Float(float)))),
         _ => Err(context.error(at, "this number is too large for a float").into()),
     }
@@ -69,16 +72,17 @@ pub fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: boo
     let mut rest = &opening[quote.len()..];
     let mut bytes = Vec::new_in(context.arena);
     loop {
-        let plain = rest.iter().position(|&byte| matches!(byte, b'\\' | b'\n' | b'\r') || byte == quote[0]);
+        let plain = memchr::memchr3(quote[0], b'\\', b'\n', rest);
         bytes.extend_from_slice_copy(rest.split_off(..plain.unwrap_or(rest.len())).unwrap_or_default());
         if let Some(after) = rest.strip_prefix(quote) {
             return Ok((bytes.into_bump_slice(), source.len() - after.len()));
         }
         rest = match rest {
-            [b'\r', b'\n', ..] => &rest[1..],
             [b'\n', after @ ..] if quote.len() == 3 => {
+                let before = &source[..source.len() - rest.len()];
+                bytes.truncate(bytes.len() - usize::from(before.ends_with(b"\r")));
                 bytes.push(b'\n');
-                let is_indented = unindent && source[source.len() - rest.len() - 1] != b'\\';
+                let is_indented = unindent && !before.ends_with(b"\\");
                 &after[if is_indented { indentation(after) } else { 0 }..]
             }
             [] | [b'\n', ..] | [b'\\'] => return Err(context.error(at, "this string is never closed").into()),
@@ -97,6 +101,10 @@ pub fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: boo
 
 /// The length of the blanks that a line starts with.
 pub fn indentation(line: &[u8]) -> usize {
+    let spaces = line.iter().take_while(|&&byte| byte == b' ').count();
+    if line.get(spaces).is_some_and(u8::is_ascii_graphic) {
+        return spaces;
+    }
     line.len() - line.trim_start_with(|blank| blank.is_whitespace() && blank != '\n').len()
 }
 

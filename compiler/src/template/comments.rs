@@ -43,7 +43,7 @@ impl Directive<'_> {
 
     /// Where the `/end` is, if this is `if/end` or one of its kind.
     pub fn self_closing(&self) -> Option<usize> {
-        let code = self.text.trim_start();
+        let code = self.text.trim_ascii_start();
         let rest = ["if", "for", "elif", "else", "def"].iter().find_map(|keyword| code.strip_prefix(keyword))?;
         rest.starts_with(SELF_CLOSING).then_some(self.text.len() - rest.len())
     }

@@ -70,6 +70,8 @@ struct Planner<'p, 'a> {
     context: &'p mut Context<'a>,
     directives: &'p [Directive<'a>],
     anchors: Vec<Anchor<'a>>,
+    /// Where the file's last node starts.
+    last_line: u32,
     /// The document that has no `---`, and so owns no comment.
     bare_document: Option<&'a Item<'a>>,
 }
@@ -96,7 +98,7 @@ pub fn plan<'a>(
     }
     let anchors = vec![Anchor::Unseen; template.anchor_count as usize];
     let bare_document = documents.first().filter(|_| template.starts_bare && !template.documents.is_empty());
-    let mut planner = Planner { context, directives, anchors, bare_document };
+    let mut planner = Planner { context, directives, anchors, last_line, bare_document };
     let setting =
         Setting { kind: Kind::Documents, next_line: u32::MAX, has_templated_strings: false, owns_comments: true };
     Ok(Plan { documents: planner.collection(documents, setting)?, last_code: planner.directives.to_vec() })
@@ -183,7 +185,9 @@ impl<'p, 'a> Planner<'p, 'a> {
                 }
             }
         }
-        warnings::annotations_in_closed_blocks(self.context, directives, written.pos.line);
+        if !step.code.is_empty() && written.pos.line <= self.last_line {
+            warnings::annotations_in_closed_blocks(self.context, directives, written.pos.line);
+        }
 
         let (mut item, mut meta) = (*written, written.meta());
         if setting.kind == Kind::Documents {

@@ -28,8 +28,12 @@ pub fn annotation_name(context: &mut Context, directive: &Directive, item: &Item
     }
     let at = Place::line(directive.at.line);
     let known = annotations.iter().chain(&COMPILER_ANNOTATIONS);
-    let namespace = |name: &'_ str| name.split_once('/').map(|(namespace, _)| namespace.to_owned());
-    if known.clone().any(|known| namespace(known) == namespace(name)) {
+    let namespace = name.find('/').map(|slash| &name[..=slash]);
+    let with_slash = name.replace('.', "/");
+    if known
+        .clone()
+        .any(|known| *known == with_slash || namespace.is_some_and(|namespace| known.starts_with(namespace)))
+    {
         let problem = context.error(at, format!("there is no annotation @{name}, so it is ignored"));
         return context.warn(problem.suggest(name, known));
     }
@@ -52,6 +56,7 @@ pub fn annotations_in_closed_blocks(context: &mut Context, directives: &[Directi
     let mut depth = 0;
     for directive in directives {
         match directive.role(node_line) {
+            Role::Annotation if !context.options.vocabulary.annotations.contains(&directive.name) => {}
             Role::Annotation | Role::TemplatedStrings => waiting.push((directive, depth)),
             Role::Code if !waiting.is_empty() => {
                 let code = directive.text.split(" #").next().unwrap_or_default().trim();
@@ -71,9 +76,13 @@ pub fn annotations_in_closed_blocks(context: &mut Context, directives: &[Directi
 }
 
 fn warn_of_closed_block(context: &mut Context, annotation: &Directive, node_line: u32) {
-    let message =
-        format!("the block around @{} closes before its node, so the annotation always applies", annotation.name);
+    let message = format!(
+        "the block around @{} closes before the next node, so it applies there whatever the block does",
+        annotation.name
+    );
     let problem = context.error(Place::line(annotation.at.line), message);
     let problem = problem.detail_at("applies to", "the node", "at", context.pos(node_line));
-    context.warn(problem.hint("put the node inside the block too"));
+    context.warn(
+        problem.hint("an annotation goes above its node (for a document, above the `---`), with both inside the block"),
+    );
 }
