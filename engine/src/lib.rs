@@ -4,7 +4,7 @@
 
 mod api;
 mod batch;
-mod history;
+mod explain;
 mod modules;
 mod overlay;
 mod pipeline;

@@ -13,7 +13,7 @@ pub use file::File;
 pub use outcome::{Outcome, Output, OutputFile};
 pub(crate) use outcome::{Part, PartContent};
 pub use program::{Options, Program, format};
-pub use request::{Cancel, Format, Limits, Request, SchemaFormat, Task};
+pub use request::{Cancel, Format, Limits, Query, Request, SchemaFormat, Task};
 pub(crate) use values::Form;
 pub use values::{Key, Values, split_library};
 

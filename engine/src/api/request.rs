@@ -50,6 +50,29 @@ pub enum Task {
     InspectSchema(SchemaFormat),
     /// Nothing: runs the whole pipeline for its diagnostics, and takes unknown values.
     Check,
+    /// A value and its history: as text, or as data if the format is JSON.
+    Explain(Query),
+}
+
+/// What [`Task::Explain`] is asked about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Query {
+    /// As in `spec.containers[0].image` or `spec.containers[name=app].image`, with `\.` for a dot inside a key.
+    pub path: String,
+    /// Only documents with this `kind`.
+    pub kind: Option<String>,
+    /// Only documents with this `metadata.name`.
+    pub name: Option<String>,
+    /// The path is that of a data value, not of a value in the output.
+    pub of_data_values: bool,
+}
+
+impl Query {
+    /// Asks about `path` in every output document.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
 }
 
 /// The languages that a schema can be exported in.

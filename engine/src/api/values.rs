@@ -34,6 +34,10 @@ impl Key {
     /// Reads a key as flags take it: `db.host` or `@lib:db.host`, with `\.` for a dot inside a key.
     pub fn parse(text: &str) -> Self {
         let (library, dotted) = split_library(text);
+        Self { library: library.map(str::to_owned), path: Self::split_at_dots(dotted) }
+    }
+
+    pub(crate) fn split_at_dots(dotted: &str) -> Vec<String> {
         let mut path: Vec<String> = Vec::new();
         for part in dotted.split('.') {
             match path.last_mut().filter(|last| last.ends_with('\\')) {
@@ -41,7 +45,7 @@ impl Key {
                 None => path.push(part.to_owned()),
             }
         }
-        Self { library: library.map(str::to_owned), path }
+        path
     }
 }
 

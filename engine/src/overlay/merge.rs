@@ -13,7 +13,7 @@ use super::{
     mismatch, problem,
 };
 use crate::{
-    history::{self, Change},
+    explain::{Change, Record},
     report::key_name,
 };
 
@@ -100,7 +100,7 @@ impl<'v> Overlay<'_, 'v> {
             Action::Replace { via, .. } => places.iter().try_for_each(|&at| self.replace(left, at, edit, via)),
             Action::Remove => places.iter().try_for_each(|&at| {
                 if self.keeps_history {
-                    left.removed.push(history::removed(self.vm, left.get(at), right.pos)?);
+                    left.removed.push(self.noted(Change::Removed, Some(left.get(at)), left.get(at), edit)?);
                 }
                 left.remove(at);
                 Ok(())
@@ -153,11 +153,12 @@ impl<'v> Overlay<'_, 'v> {
         for child in edits {
             self.apply_item(&mut children, child, &defaults, edit.depth + 1)?;
         }
-        let removed = std::mem::take(&mut children.removed);
+        let lost = &std::mem::take(&mut children.removed);
         let items = children.finish().0;
         let new = Item { value: if kind == Kind::Map { Node::map(items) } else { Node::array(items) }, ..old };
         let new = self.with_tag(new, right.meta().tag.or(old.meta().tag));
-        left.set(at, if removed.is_empty() { new } else { history::with_removed(self.vm, new, &removed)? })
+        let record = Record { change: Change::Edited, pos: right.pos, before: Some(old), lost };
+        left.set(at, if self.keeps_history { record.attach(self.vm, new)? } else { new })
     }
 
     fn replace(self, left: &mut Editor<'_, 'v>, at: usize, edit: &Edit<'_, 'v>, via: Option<Value<'v>>) -> Result<()> {
@@ -231,7 +232,8 @@ impl<'v> Overlay<'_, 'v> {
 
     #[inline]
     fn noted(self, change: Change, old: Option<Item<'v>>, new: Item<'v>, edit: &Edit<'_, 'v>) -> Result<Item<'v>> {
-        if self.keeps_history { history::changed(self.vm, change, old, new, edit.right.pos) } else { Ok(new) }
+        let record = Record { change, pos: edit.right.pos, before: old, lost: &[] };
+        if self.keeps_history { record.attach(self.vm, new) } else { Ok(new) }
     }
 }
 

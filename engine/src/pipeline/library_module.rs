@@ -10,7 +10,7 @@ use super::{
     load::Scope,
 };
 use crate::{
-    history,
+    explain::is_record,
     overlay::{Style, is_overlay_annotation},
     project::{Dialect, Role},
     schema::Schema,
@@ -121,11 +121,7 @@ impl<'v> LibraryInstance<'v> {
             Schema::read(vm, document)?;
         }
         if style == Style::Plain {
-            rewrite(vm, document.value, &mut |item, _| match item
-                .annotations()
-                .iter()
-                .find(|it| !history::is_record(it))
-            {
+            rewrite(vm, document.value, &mut |item, _| match item.annotations().iter().find(|it| !is_record(it)) {
                 Some(found) => {
                     Err(error(format!("values for plain=True can have no annotations, but here is @{}", found.name))
                         .at(item.pos)

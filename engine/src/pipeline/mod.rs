@@ -16,13 +16,16 @@ mod values;
 
 use ytt_compiler::diagnostic::{Error, Result};
 use ytt_vm::Vm;
+use ytt_yaml::Pos;
 
 use library::Library;
+use output::Writer;
 pub(crate) use session::{Session, Shared};
 
 use crate::{
-    Output, Task,
+    Format, Output, Query, Task, explain,
     project::{DirectoryId, SCHEMA, SCHEMA_BY_MATCH, VALUES},
+    report::Locator,
     schema,
 };
 
@@ -32,11 +35,12 @@ pub(crate) const ANNOTATIONS: &[&str] = &[VALUES, SCHEMA, SCHEMA_BY_MATCH, layer
 pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>) -> Result<Output> {
     let root =
         Library::new(session, DirectoryId::ROOT, session.project.dialect).with_layers(supplied::layers(vm, session)?);
-    let writer = output::Writer::new(vm, session);
+    let writer = Writer::new(vm, session);
     match &session.request.task {
         Task::InspectSchema(format) => writer.document(schema::export(vm, root.schema(vm)?.schema.as_ref(), *format)?),
         Task::InspectValues => writer.document(root.values(vm)?.document),
         Task::Render => writer.files(root.evaluate(vm)?).inspect(|_| session.warn_of_unused_files()),
+        Task::Explain(query) => explain(vm, root, query, writer),
         Task::Check => match root.evaluate(vm).and_then(|files| writer.check(files)) {
             Err(error) if !error.is_deferred() => Err(error),
             result => {
@@ -44,5 +48,19 @@ pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>) -> Result<Output> {
                 Ok(Output::default())
             }
         },
+    }
+}
+
+fn explain<'v>(vm: &Vm<'v>, root: Library<'v>, query: &Query, writer: Writer<'_, 'v>) -> Result<Output> {
+    let session = root.session;
+    let documents =
+        if query.of_data_values { vm.slice(&[root.values(vm)?.document])? } else { root.evaluate(vm)?.documents };
+    let explanations = explain::explain(vm, documents, query)?;
+    let schemas = &root.plan()?.schemas;
+    let is_schema = |pos: Pos| !pos.file.is_supplied() && schemas.contains(&pos.file.index());
+    let locator = &mut Locator::new(session.project, &session.supplied);
+    match session.request.format {
+        Format::Json | Format::JsonLines => writer.document(explain::as_data(vm, &explanations, locator, &is_schema)?),
+        Format::Yaml | Format::Positions => writer.text(explain::as_text(&explanations, query, locator, &is_schema)),
     }
 }

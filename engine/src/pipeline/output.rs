@@ -32,6 +32,11 @@ impl<'a, 'v> Writer<'a, 'v> {
         Ok(self.output)
     }
 
+    pub fn text(self, text: String) -> Result<Output> {
+        self.vm.check_limits(text.len())?;
+        Ok(Output { stream: text.into_bytes(), ..self.output })
+    }
+
     pub fn files(mut self, evaluated: Evaluated<'v>) -> Result<Output> {
         for (index, text) in evaluated.texts {
             self.vm.keep(text.len())?;

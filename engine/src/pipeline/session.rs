@@ -10,7 +10,7 @@ use ytt_compiler::{
 use ytt_yaml::FileId;
 
 use crate::{
-    Request, Values,
+    Request, Task, Values,
     project::{Dialect, Project, Source},
 };
 
@@ -52,7 +52,7 @@ impl<'v> Session<'v> {
     }
 
     pub fn keeps_history(&self) -> bool {
-        false
+        matches!(self.request.task, Task::Explain(_))
     }
 
     /// The path of a file, or the origin of supplied values.

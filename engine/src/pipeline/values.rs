@@ -12,7 +12,7 @@ use super::{
     supplied::mark_unknowns,
 };
 use crate::{
-    history,
+    explain::is_record,
     overlay::{self, Style},
     project::Role,
     report::key_name,
@@ -164,7 +164,7 @@ fn for_templates<'v>(vm: &Vm<'v>, values: Node<'v>) -> Result<Node<'v>> {
             return Err(key_is_no_string(item));
         }
         let Some(meta) = item.meta else { return Ok(None) };
-        let records: Vec<_> = meta.annotations.iter().copied().filter(history::is_record).collect();
+        let records: Vec<_> = meta.annotations.iter().copied().filter(is_record).collect();
         Ok(Some(vm.with_meta(*item, Meta { annotations: vm.slice(&records)?, ..Meta::default() })))
     })
 }

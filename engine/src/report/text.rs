@@ -138,7 +138,7 @@ impl Page {
     }
 }
 
-fn place(location: &Location) -> String {
+pub(crate) fn place(location: &Location) -> String {
     let file = printable(&location.file).replace('\n', "\\n");
     location.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
 }

@@ -15,7 +15,8 @@
 use std::{fs, path::Path};
 
 use ytt_engine::{
-    Diagnostics, File, Format, Key, Options, Outcome, Program, Request, SchemaFormat, Task, Values, split_library,
+    Diagnostics, File, Format, Key, Options, Outcome, Program, Query, Request, SchemaFormat, Task, Values,
+    split_library,
 };
 
 #[derive(Default)]
@@ -59,6 +60,10 @@ impl Case {
             ("task", "openapi") => request.task = Task::InspectSchema(SchemaFormat::OpenApi),
             ("task", "json-schema") => request.task = Task::InspectSchema(SchemaFormat::JsonSchema),
             ("task", "check") => request.task = Task::Check,
+            ("explain", _) => request.task = Task::Explain(Query::new(argument)),
+            ("kind", _) => query(request).kind = Some(argument.to_owned()),
+            ("name", _) => query(request).name = Some(argument.to_owned()),
+            ("of-data-values", _) => query(request).of_data_values = true,
             ("format", "json") => request.format = Format::Json,
             ("format", "jsonl") => request.format = Format::JsonLines,
             ("format", "pos") => request.format = Format::Positions,
@@ -96,6 +101,11 @@ impl Case {
         }
         first
     }
+}
+
+fn query(request: &mut Request) -> &mut Query {
+    let Task::Explain(query) = &mut request.task else { panic!("`explain PATH` must come first") };
+    query
 }
 
 pub fn describe(outcome: &Outcome) -> String {

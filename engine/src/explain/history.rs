@@ -1,0 +1,55 @@
+//! Reading the history of one path out of the records along it.
+
+use ytt_vm::{Result, Vm};
+use ytt_yaml::{Item, Node, Pos};
+
+use super::{
+    record::{Change, Record},
+    selector::Selector,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Event<'v> {
+    pub change: Change,
+    pub pos: Pos,
+    /// `None` once the path is gone.
+    pub after: Option<Node<'v>>,
+}
+
+/// What happened to the value at `path` below `item`, oldest first. Empty if there never was one.
+pub(super) fn of<'v>(vm: &Vm<'v>, item: &Item<'v>, path: &[Selector]) -> Result<Vec<Event<'v>>> {
+    let mut versions: Vec<_> = std::iter::successors(Some((*item, Record::of(item))), |(_, record)| {
+        record.before.map(|before| (before, Record::of(&before)))
+    })
+    .collect();
+    versions.reverse();
+    vm.charge(versions.len())?;
+
+    let mut events = Vec::new();
+    let Some((selector, rest)) = path.split_first() else {
+        for (item, Record { change, pos, before, .. }) in versions {
+            if change != Change::Edited || !before.is_some_and(|before| before.value.same(item.value)) {
+                events.push(Event { change, pos, after: (change != Change::Removed).then_some(item.value) });
+            }
+        }
+        return Ok(events);
+    };
+    // While an item is only edited, its children stay and keep their own records. Any other change brings new ones.
+    for era in versions.chunk_by(|_, (_, record)| record.change == Change::Edited) {
+        let (start, last) = (era[0].1, era[era.len() - 1].0);
+        let lost = era.iter().flat_map(|(_, record)| record.lost).filter(|child| selector.fits(child));
+        let mut inner = Vec::new();
+        for child in lost.chain(selector.pick(last.value)).filter(|_| start.change != Change::Removed) {
+            inner.extend(of(vm, child, rest)?);
+        }
+        let had_value = events.last().is_some_and(|event: &Event<'v>| event.after.is_some());
+        let was_there_at_the_start = inner.first().is_some_and(|event| event.change == Change::Set);
+        if was_there_at_the_start && start.change != Change::Set {
+            inner[0].change = if had_value { Change::Replaced } else { Change::Added };
+        } else if had_value {
+            events.push(Event { change: Change::Removed, pos: start.pos, after: None });
+        }
+        events.extend(inner);
+    }
+    Ok(events)
+}

@@ -1,0 +1,80 @@
+//! `explain`: why a value is what it is.
+
+mod history;
+mod layout;
+mod record;
+mod selector;
+mod suggest;
+
+use ytt_compiler::diagnostic::{Error, Kind, Problem, Result};
+use ytt_vm::Vm;
+use ytt_yaml::Item;
+
+use history::Event;
+pub(crate) use layout::{as_data, as_text};
+pub(crate) use record::{Change, Record, is_record};
+use selector::Selector;
+
+use crate::{Query, schema::key_text};
+
+/// The history of the path in one document.
+pub(crate) struct Explanation<'v> {
+    /// Among the output's documents, counted from 1.
+    number: usize,
+    kind: Option<String>,
+    name: Option<String>,
+    /// Never empty.
+    events: Vec<Event<'v>>,
+}
+
+/// An explanation for each of `documents` that the query selects, and that has or once had its path.
+pub(crate) fn explain<'v>(vm: &Vm<'v>, documents: &[Item<'v>], query: &Query) -> Result<Vec<Explanation<'v>>> {
+    let path = selector::parse(&query.path)?;
+    let (mut explanations, mut selected, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for (document, number) in
+        documents.iter().filter(|document| query.of_data_values || !document.is_empty_document()).zip(1..)
+    {
+        let text = |keys: &[&str]| {
+            let found = keys.iter().try_fold(document, |item, key| Selector::Key((*key).to_owned()).pick(item.value));
+            found.filter(|item| item.value.items().is_none() && !query.of_data_values).map(|item| key_text(item.value))
+        };
+        let (kind, name) = (text(&["kind"]), text(&["metadata", "name"]));
+        if [(&query.kind, &kind), (&query.name, &name)]
+            .iter()
+            .any(|(wanted, found)| wanted.is_some() && wanted != found)
+        {
+            others.push((kind, name));
+            continue;
+        }
+        selected.push(*document);
+        let events = history::of(vm, document, &path)?;
+        vm.keep(size_of_val(&events[..]))?;
+        if !events.is_empty() {
+            explanations.push(Explanation { number, kind, name, events });
+        }
+    }
+    match (explanations.is_empty(), selected.is_empty() && !others.is_empty()) {
+        (false, _) => Ok(explanations),
+        (_, true) => Err(no_such_document(query, others)),
+        _ => Err(no_such_path(query, &suggest::near_paths(vm, &selected, &query.path, &path))),
+    }
+}
+
+#[cold]
+fn no_such_document(query: &Query, documents: Vec<(Option<String>, Option<String>)>) -> Error {
+    let wanted = [("kind", &query.kind), ("name", &query.name)]
+        .map(|(label, text)| text.as_ref().map(|text| format!("the {label} \"{text}\"")));
+    let wanted: Vec<String> = wanted.into_iter().flatten().collect();
+    let (kinds, names): (Vec<_>, Vec<_>) = documents.into_iter().unzip();
+    Problem::new(Kind::Input, format!("no document has {}", wanted.join(" and ")))
+        .suggest(query.kind.as_deref().unwrap_or_default(), kinds.iter().flatten())
+        .suggest(query.name.as_deref().unwrap_or_default(), names.iter().flatten())
+        .into()
+}
+
+#[cold]
+fn no_such_path(query: &Query, near: &[String]) -> Error {
+    let subject = if query.of_data_values { "there is no data value" } else { "no document has" };
+    let problem = Problem::new(Kind::Input, format!("{subject} {}", query.path));
+    near.iter().fold(problem, |problem, path| problem.hint(format!("did you mean {path}?"))).into()
+}
