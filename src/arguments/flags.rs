@@ -106,6 +106,20 @@ pub static BATCH: Group = Group { heading: "Jobs", flags: &[
 ]};
 
 #[rustfmt::skip]
+pub static QUERY: Group = Group { heading: "Question", flags: &[
+    word("PATH", r"The value to explain, as in spec.containers[0].image or spec.containers[name=app].image",
+        |s, v| text(v).map(|path| s.query.path = path)),
+    value("kind", "KIND", "Only documents with this kind",
+        |s, v| text(v).map(|kind| s.query.kind = Some(kind))),
+    value("name", "NAME", "Only documents with this metadata.name",
+        |s, v| text(v).map(|name| s.query.name = Some(name))),
+    switch("data-values-inspect", "Explain a data value instead of a value in the output",
+        |s| &mut s.query.of_data_values),
+    value("output", "TYPE", "json gives the answer as data",
+        |s, v| list(v).map(|types| s.output_types.extend(types))).short('o'),
+]};
+
+#[rustfmt::skip]
 pub static FMT: Group = Group { heading: "Output", flags: &[
     switch("check", "List the files whose layout would change, and fail if there are any",
         |s| &mut s.check),

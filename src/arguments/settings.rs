@@ -2,7 +2,7 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use ytt_engine::{Options, Request};
+use ytt_engine::{Options, Query, Request};
 use ytt_files::Links;
 
 use crate::batch::BatchFlags;
@@ -33,6 +33,7 @@ pub struct Settings {
     pub help: bool,
     pub version: bool,
 
+    pub query: Query,
     pub batch: BatchFlags,
     pub check: bool,
     pub write: bool,

@@ -46,6 +46,16 @@ pub static SUBCOMMANDS: &[Command] = &[
         run: render::check,
     },
     Command {
+        name: "explain",
+        aliases: &[],
+        about: "Show a value with its history: the line that made it, and each overlay that changed it",
+        examples: "  ytt explain spec.replicas -f config/
+  ytt explain 'spec.template.spec.containers[name=app].image' -f config/ --kind Deployment
+  ytt explain db.host -f config/ --data-values-file prod.yml --data-values-inspect",
+        groups: &[&QUERY, &SOURCES, &TEMPLATES, &VALUES, &CHECKS, &MESSAGES, &HELP],
+        run: render::explain,
+    },
+    Command {
         name: "batch",
         aliases: &[],
         about: "Compile once, and render for many sets of values on all cores",

@@ -1,4 +1,4 @@
-//! One render: `ytt`, `ytt template` and `ytt check`.
+//! One render: `ytt`, `ytt template`, `ytt check` and `ytt explain`.
 
 use std::mem::ManuallyDrop;
 
@@ -24,6 +24,18 @@ pub fn check(settings: &Settings) -> Result {
     let mut reader = Reader::new(settings);
     let program = ManuallyDrop::new(Program::new(reader.files()?, &settings.options)?);
     execute(&program, &reader.request(Task::Check, Format::Yaml)?, settings).map(drop)
+}
+
+pub fn explain(settings: &Settings) -> Result {
+    if settings.query.path.is_empty() {
+        return Err(input_error("ytt explain needs a path").hint("as in: ytt explain spec.replicas -f config/").into());
+    }
+    let mut reader = Reader::new(settings);
+    let program = ManuallyDrop::new(Program::new(reader.files()?, &settings.options)?);
+    let format = OutputType::parse(&settings.output_types)?.format;
+    console::print(
+        execute(&program, &reader.request(Task::Explain(settings.query.clone()), format)?, settings)?.stream(),
+    )
 }
 
 fn render(files: Vec<File>, reader: &mut Reader, settings: &Settings) -> Result {
