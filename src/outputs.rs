@@ -150,7 +150,7 @@ fn encode(node: Node, format: Format) -> Result<Vec<u8>> {
     let written = match format {
         Format::Json => write::json(&mut text, &document, style, unlimited),
         Format::JsonLines => write::json(&mut text, &document, style, unlimited).map(|()| text.push(b'\n')),
-        Format::Positions => write::positions(&mut text, &document, &|_| String::new(), unlimited),
+        Format::Positions => write::positions(&mut text, &document, &|_| String::new(), &mut 0, unlimited),
         _ => write::yaml(&mut text, &document, unlimited),
     };
     written.map_err(|error| Diagnostic::new(Severity::Error, Kind::Output, error.message))?;

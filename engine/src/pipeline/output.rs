@@ -20,11 +20,12 @@ pub(super) struct Writer<'a, 'v> {
     vm: &'a Vm<'v>,
     session: &'v Session<'v>,
     output: Output,
+    gutter_width: usize,
 }
 
 impl<'a, 'v> Writer<'a, 'v> {
     pub fn new(vm: &'a Vm<'v>, session: &'v Session<'v>) -> Self {
-        Self { vm, session, output: Output::default() }
+        Self { vm, session, output: Output::default(), gutter_width: 0 }
     }
 
     pub fn document(mut self, document: Item<'v>) -> Result<Output> {
@@ -94,7 +95,7 @@ impl<'a, 'v> Writer<'a, 'v> {
             }
             Format::Positions => {
                 let describe = |pos: Pos| format!("{}:{}", self.session.name_in_positions(pos.file), pos.line);
-                write::positions(out, document, &describe, guard)
+                write::positions(out, document, &describe, &mut self.gutter_width, guard)
             }
         };
         match (refusal, written) {

@@ -9,6 +9,7 @@ mod string;
 mod yaml;
 
 pub use number::float;
+use positions::Gutter;
 use sink::Sink;
 
 use crate::{Error, Item, Pos};
@@ -35,12 +36,14 @@ pub fn json(out: &mut Vec<u8>, document: &Item<'_>, style: JsonStyle, guard: Gua
     Sink::new(out, guard).json(document, style, 0).map_err(|error| *error)
 }
 
-/// Writes a document in the `-o pos` layout.
+/// Writes a document in the `-o pos` layout. `width` is that of the column of positions: it starts at 0, grows when a
+/// position does not fit, and carries over to the next document.
 pub fn positions(
     out: &mut Vec<u8>,
     document: &Item<'_>,
     describe: &dyn Fn(Pos) -> String,
+    width: &mut usize,
     guard: Guard<'_>,
 ) -> Result<(), Error> {
-    Sink::new(out, guard).positions_document(document, describe).map_err(|error| *error)
+    Sink::new(out, guard).positions_document(document, &mut Gutter { describe, width }).map_err(|error| *error)
 }

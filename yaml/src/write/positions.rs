@@ -6,25 +6,32 @@ use super::sink::{Sink, descend};
 use crate::error::Fallible;
 use crate::{Item, Node, Pos};
 
-type Describe<'d> = &'d dyn Fn(Pos) -> String;
+/// The spare room that the gutter takes when it has to grow.
+const SLACK: usize = 10;
+
+/// The column of positions.
+pub(super) struct Gutter<'g> {
+    pub describe: &'g dyn Fn(Pos) -> String,
+    pub width: &'g mut usize,
+}
 
 impl Sink<'_> {
-    pub fn positions_document(&mut self, document: &Item<'_>, describe: Describe<'_>) -> Fallible<()> {
-        self.gutter(&describe(document.pos), 0);
+    pub fn positions_document(&mut self, document: &Item<'_>, gutter: &mut Gutter<'_>) -> Fallible<()> {
+        self.gutter(gutter, document.pos, 0);
         self.put(b"[doc]\n");
-        self.positions_inside(document, describe, 0)
+        self.positions_inside(document, gutter, 0)
     }
 
     /// Writes the value of an item on the lines below it.
-    fn positions_inside(&mut self, parent: &Item<'_>, describe: Describe<'_>, depth: usize) -> Fallible<()> {
+    fn positions_inside(&mut self, parent: &Item<'_>, gutter: &mut Gutter<'_>, depth: usize) -> Fallible<()> {
         let Some(items) = parent.value.items() else {
-            self.gutter("", depth + 1);
+            self.gutter(gutter, Pos::NONE, depth + 1);
             return self.yaml_document(parent);
         };
         let depth = descend(depth, parent.pos)?;
         for (index, item) in items.iter().enumerate() {
             self.admit(0, item.pos)?;
-            self.gutter(&describe(item.pos), depth);
+            self.gutter(gutter, item.pos, depth);
             if matches!(parent.value, Node::Map(_)) {
                 self.positions_key(item.key, item.pos, depth)?;
                 self.out.push(b':');
@@ -33,7 +40,7 @@ impl Sink<'_> {
             }
             if item.value.items().is_some() || !self.positions_on_one_line(item)? {
                 self.out.push(b'\n');
-                self.positions_inside(item, describe, depth)?;
+                self.positions_inside(item, gutter, depth)?;
             }
         }
         Ok(())
@@ -67,8 +74,14 @@ impl Sink<'_> {
         Ok(())
     }
 
-    fn gutter(&mut self, place: &str, depth: usize) {
-        let _ = write!(self.out, "{place:>17} | ");
+    fn gutter(&mut self, gutter: &mut Gutter<'_>, pos: Pos, depth: usize) {
+        let place = if pos.is_known() { (gutter.describe)(pos) } else { String::new() };
+        if place.len() > *gutter.width {
+            *gutter.width = place.len() + SLACK;
+        }
+        self.indent(*gutter.width - place.len());
+        self.put(place.as_bytes());
+        self.put(b" | ");
         self.indent(2 * depth);
     }
 }

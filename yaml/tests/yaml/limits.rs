@@ -89,7 +89,7 @@ type Writer = fn(&mut Vec<u8>, &Item<'_>, write::Guard<'_>) -> Result<(), Error>
 const WRITERS: [Writer; 3] = [
     write::yaml,
     |out, document, guard| write::json(out, document, Default::default(), guard),
-    |out, document, guard| write::positions(out, document, &|_| String::new(), guard),
+    |out, document, guard| write::positions(out, document, &|_| String::new(), &mut 0, guard),
 ];
 
 #[test]

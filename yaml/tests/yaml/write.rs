@@ -28,7 +28,7 @@ fn every_format() {
         let formats = [
             written(&text, |out, document| write::yaml(out, document, &mut |_| true)),
             json(&text, JsonStyle::default()),
-            written(&text, |out, document| write::positions(out, document, &place, &mut |_| true)),
+            written(&text, |out, document| write::positions(out, document, &place, &mut 0, &mut |_| true)),
         ];
         assert_snapshot!(formats.join("\n====\n"));
     });
