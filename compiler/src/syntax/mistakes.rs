@@ -102,9 +102,12 @@ impl Parser<'_, '_, '_> {
             (TokenKind::Marker(Marker::Print), Sign(If | For | Def | End | Else | Elif), _) => {
                 "`(@=` prints a value: open other code with `(@`"
             }
+            (TokenKind::Marker(Marker::Text(_)), Sign(Assign), _) => {
+                "to print a value, write `(@=` with no space in it"
+            }
             (Sign(Colon), Sign(If | For | While | Def), _) => "start this block on a line of its own",
             (Sign(Plus | Minus | Star | Percent | And | Or | Comma), Sign(Newline), _) => {
-                "an expression goes on to the next `#@` line only inside brackets"
+                "a statement goes on to the next line only inside brackets"
             }
             _ => return None,
         };

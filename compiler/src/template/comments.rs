@@ -23,6 +23,7 @@ pub enum Role {
 
 /// The annotations that only the compiler acts on.
 pub const COMPILER_ANNOTATIONS: [&str; 3] = [CODE, VALUE, TEMPLATED_STRINGS];
+const COMMENT: &str = "comment";
 const CODE: &str = "template/code";
 const VALUE: &str = "template/value";
 const TEMPLATED_STRINGS: &str = "yaml/text-templated-strings";
@@ -55,7 +56,9 @@ pub fn directives<'a>(context: &Context, comments: &[Comment<'a>]) -> Result<Vec
         let at = Place { line: comment.line, column: comment.column };
         if let Some(rest) = comment.text.strip_prefix('@') {
             let (name, text) = rest.split_once(' ').unwrap_or((rest, ""));
-            directives.push(Directive { name, text, at: at.after(1 + comment.text.len() - text.len()) });
+            if name != COMMENT {
+                directives.push(Directive { name, text, at: at.after(1 + comment.text.len() - text.len()) });
+            }
         } else if !comment.text.starts_with('!') && !context.options.ignore_unknown_comments {
             let problem = context.error(at, "a template cannot have plain `#` comments");
             let is_split = comment.text.trim_start().starts_with('@');

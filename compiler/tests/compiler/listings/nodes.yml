@@ -15,5 +15,5 @@ spec:
   #@ for/end port in [80, 443]:
   - port: #@ port #! a comment
     protocol: TCP
-  - port: 22
+  - port: 22 #@comment isn't code
   selector: #@ labels("web")
