@@ -5,6 +5,7 @@
 mod api;
 mod batch;
 mod explain;
+mod encode;
 mod modules;
 mod overlay;
 mod pipeline;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::{Dict, Error, List, Result, Value, Vm, error, fail};
+use crate::{Dict, Error, List, Result, Struct, Value, Vm, error, fail};
 
 type Function = for<'a, 'v> fn(&Vm<'v>, Args<'a, 'v>) -> Result<Value<'v>>;
 
@@ -17,6 +17,7 @@ pub struct Builtin {
     pub member: &'static str,
     pub(crate) function: Function,
     pub(crate) takes_unknowns: bool,
+    pub(crate) is_constant: bool,
     pub(crate) is_named_in_errors: bool,
 }
 
@@ -26,7 +27,19 @@ impl Builtin {
         while start > 0 && name.as_bytes()[start - 1] != b'.' {
             start -= 1;
         }
-        Self { name, member: name.split_at(start).1, function, takes_unknowns: false, is_named_in_errors: true }
+        Self {
+            name,
+            member: name.split_at(start).1,
+            function,
+            takes_unknowns: false,
+            is_constant: false,
+            is_named_in_errors: true,
+        }
+    }
+
+    /// A member of a module that is read, not called. `function` gives its value.
+    pub const fn constant(name: &'static str, function: Function) -> Self {
+        Self { is_constant: true, ..Self::new(name, function) }
     }
 
     /// A method that [`crate::Object::call`] runs.
@@ -231,6 +244,7 @@ from_value! {
     &'v [u8], "string": Value::Str(bytes) => Some(bytes.get());
     &'v List<'v>, "list": Value::List(list) => Some(list);
     &'v Dict<'v>, "dict": Value::Dict(dict) => Some(dict);
+    &'v Struct<'v>, "struct": Value::Struct(fields) => Some(fields);
     &'v str, "string": Value::Str(bytes) => str::from_utf8(bytes.get()).ok();
     Iterable<'v>, "iterable": value => value.is_iterable().then_some(Iterable(value));
     Callable<'v>, "callable": value => value.is_callable().then_some(Callable(value));

@@ -8,28 +8,62 @@ use crate::{Args, Result, Value, Vm, fail};
 
 pub(super) fn int<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     match args.unpack(["x"], ["base"])? {
-        ([Value::Str(text)], [None]) => parse_int(vm, &text, 10),
-        ([Value::Str(text)], [Some(Value::Int(base @ (0 | 2..=36)))]) => parse_int(vm, &text, base as u32),
+        ([Value::Str(text)], [None]) => vm.parse_int(&text, 10),
+        ([Value::Str(text)], [Some(Value::Int(base @ (0 | 2..=36)))]) => vm.parse_int(&text, base as u32),
         ([Value::Str(_)], [Some(_)]) => fail!("base must be an integer >= 2 && <= 36"),
         (_, [Some(_)]) => fail!("can't convert non-string with explicit base"),
         ([Value::Bool(bool)], [None]) => Ok(Value::Int(bool.into())),
-        ([number], [None]) => truncate(vm, number),
+        ([number], [None]) => vm.truncate(number),
     }
 }
 
-/// A number without its fraction.
-pub(super) fn truncate<'v>(vm: &Vm<'v>, number: Value<'v>) -> Result<Value<'v>> {
-    match number {
-        Value::Int(_) | Value::BigInt(_) => Ok(number),
-        Value::Float(float) => match (float.to_i64(), float.is_nan()) {
-            (Some(int), _) => Ok(Value::Int(int)),
-            (_, true) => fail!("cannot convert float NaN to integer"),
-            _ => match BigInt::from_f64(float) {
-                Some(big) => vm.integer(&big),
-                None => fail!("cannot convert float infinity to integer"),
+impl<'v> Vm<'v> {
+    /// A number without its fraction.
+    pub fn truncate(&self, number: Value<'v>) -> Result<Value<'v>> {
+        match number {
+            Value::Int(_) | Value::BigInt(_) => Ok(number),
+            Value::Float(float) => match (float.to_i64(), float.is_nan()) {
+                (Some(int), _) => Ok(Value::Int(int)),
+                (_, true) => fail!("cannot convert float NaN to integer"),
+                _ => match BigInt::from_f64(float) {
+                    Some(big) => self.integer(&big),
+                    None => fail!("cannot convert float infinity to integer"),
+                },
             },
-        },
-        _ => Err(number.wrong_type(format!("cannot convert {} to int", number.type_name()))),
+            _ => Err(number.wrong_type(format!("cannot convert {} to int", number.type_name()))),
+        }
+    }
+
+    /// The integer that `text` spells. Base 0 means that of the prefix, as in a literal.
+    pub fn parse_int(&self, text: &[u8], base: u32) -> Result<Value<'v>> {
+        self.charge(text.len().saturating_pow(2) / 1024)?;
+        let (is_negative, unsigned) = split_sign(text);
+        let prefixed = match unsigned {
+            [b'0', b'x' | b'X', _, ..] => Some(16),
+            [b'0', b'o' | b'O', _, ..] => Some(8),
+            [b'0', b'b' | b'B', _, ..] => Some(2),
+            _ => None,
+        };
+        let (radix, digits) = match (prefixed, base) {
+            (Some(radix), _) if base == 0 || base == radix => (radix, &unsigned[2..]),
+            (None, 0) if unsigned.iter().all(|&digit| digit == b'0') || unsigned[0] != b'0' => (10, unsigned),
+            (None, 1..) => (base, unsigned),
+            _ => fail!("invalid literal with base {base}: {}", text.as_bstr()),
+        };
+        let mut small = Some(0i64);
+        let is_valid = digits.iter().all(|&digit| {
+            let digit = char::from(digit).to_digit(radix);
+            small = small.and_then(|sum| sum.checked_mul(radix.into())?.checked_add(digit?.into()));
+            digit.is_some()
+        });
+        match small {
+            _ if !is_valid || digits.is_empty() => fail!("invalid literal with base {radix}: {}", text.as_bstr()),
+            Some(int) => Ok(Value::Int(if is_negative { -int } else { int })),
+            None => {
+                let big = BigInt::parse_bytes(digits, radix).unwrap_or_default();
+                self.integer(&if is_negative { -big } else { big })
+            }
+        }
     }
 }
 
@@ -37,38 +71,6 @@ fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [sign @ (b'+' | b'-'), rest @ ..] => (*sign == b'-', rest),
         _ => (false, text),
-    }
-}
-
-/// Base 0 means that of the prefix, as in a literal.
-fn parse_int<'v>(vm: &Vm<'v>, text: &[u8], base: u32) -> Result<Value<'v>> {
-    vm.charge(text.len().saturating_pow(2) / 1024)?;
-    let (is_negative, unsigned) = split_sign(text);
-    let prefixed = match unsigned {
-        [b'0', b'x' | b'X', _, ..] => Some(16),
-        [b'0', b'o' | b'O', _, ..] => Some(8),
-        [b'0', b'b' | b'B', _, ..] => Some(2),
-        _ => None,
-    };
-    let (radix, digits) = match (prefixed, base) {
-        (Some(radix), _) if base == 0 || base == radix => (radix, &unsigned[2..]),
-        (None, 0) if unsigned.iter().all(|&digit| digit == b'0') || unsigned[0] != b'0' => (10, unsigned),
-        (None, 1..) => (base, unsigned),
-        _ => fail!("invalid literal with base {base}: {}", text.as_bstr()),
-    };
-    let mut small = Some(0i64);
-    let is_valid = digits.iter().all(|&digit| {
-        let digit = char::from(digit).to_digit(radix);
-        small = small.and_then(|sum| sum.checked_mul(radix.into())?.checked_add(digit?.into()));
-        digit.is_some()
-    });
-    match small {
-        _ if !is_valid || digits.is_empty() => fail!("invalid literal with base {radix}: {}", text.as_bstr()),
-        Some(int) => Ok(Value::Int(if is_negative { -int } else { int })),
-        None => {
-            let big = BigInt::parse_bytes(digits, radix).unwrap_or_default();
-            vm.integer(&if is_negative { -big } else { big })
-        }
     }
 }
 

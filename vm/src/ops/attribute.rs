@@ -13,7 +13,7 @@ impl<'v> Value<'v> {
     }
 
     pub(crate) fn method(self, name: &str) -> Option<&'static Builtin> {
-        self.methods().iter().find(|method| method.member == name)
+        self.methods().iter().find(|method| method.member == name && !method.is_constant)
     }
 
     /// What `dir()` says, unsorted.

@@ -27,7 +27,7 @@ pub trait Object<'v> {
         fail!("{} has no .{} method", self.type_name(), args.builtin.member)
     }
 
-    fn field_names(&self) -> &'static [&'static str] {
+    fn field_names(&self) -> &'v [&'v str] {
         &[]
     }
 
@@ -64,5 +64,10 @@ impl<'v> Object<'v> for Module {
 
     fn methods(&self) -> &'static [Builtin] {
         self.functions
+    }
+
+    fn field(&'v self, vm: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
+        let constant = self.functions.iter().find(|row| row.is_constant && row.member == name);
+        constant.map(|row| vm.call(Value::Builtin(row), &[])).transpose()
     }
 }

@@ -5,7 +5,7 @@ use std::{cell::Cell, io::Write};
 use bstr::{ByteSlice, ByteVec};
 
 use super::unicode::{character, first_char};
-use crate::{Result, Value, Vm, builtins::numbers::truncate, error, fail};
+use crate::{Result, Value, Vm, error, fail};
 
 /// `template % values`, where a right side that is not a tuple comes as the only value.
 pub(crate) fn interpolate<'v>(vm: &Vm<'v>, template: &'v [u8], values: &[Cell<Value<'v>>]) -> Result<Value<'v>> {
@@ -62,7 +62,7 @@ fn convert<'v>(vm: &Vm<'v>, out: &mut Vec<u8>, verb: u8, value: Value<'v>) -> Re
             let explain = |error: crate::Error| {
                 error.edit(|problem| problem.message.insert_str(0, &format!("%{name} format requires integer: ")))
             };
-            write_integer(vm, out, verb, truncate(vm, value).map_err(explain)?)?;
+            write_integer(vm, out, verb, vm.truncate(value).map_err(explain)?)?;
         }
         b'e' | b'f' | b'g' | b'E' | b'F' | b'G' => {
             let Some(float) = value.as_float() else {

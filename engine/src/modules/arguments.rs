@@ -1,0 +1,46 @@
+//! The arguments of module functions. As in the reference, most of them ignore a keyword that they do not know.
+
+use ytt_vm::{Args, Result, Value, error, fail};
+
+/// Exactly `N` positional arguments.
+#[inline]
+pub(super) fn positional<'v, const N: usize>(args: Args<'_, 'v>) -> Result<[Value<'v>; N]> {
+    const COUNTS: [&str; 4] =
+        ["no argument", "exactly one argument", "exactly two arguments", "exactly three arguments"];
+    match <&[_; N]>::try_from(args.positional()) {
+        Ok(values) => Ok(values.each_ref().map(|value| value.get())),
+        Err(_) => fail!("expected {}", COUNTS[N]),
+    }
+}
+
+#[inline]
+pub(super) fn string(value: Value<'_>) -> Result<&[u8]> {
+    match value {
+        Value::Str(bytes) => Ok(bytes.get()),
+        _ => Err(value.wrong_type(format!("expected a string, but was {}", value.type_name()))),
+    }
+}
+
+/// The only positional argument, which is a string.
+#[inline]
+pub(super) fn only_string<'v>(args: Args<'_, 'v>) -> Result<&'v [u8]> {
+    string(positional::<1>(args)?[0])
+}
+
+/// A keyword argument that is false unless given.
+pub(super) fn flag(args: Args<'_, '_>, name: &str) -> Result<bool> {
+    args.named().find(|(keyword, _)| *keyword == name).map_or(Ok(false), |(_, value)| value.to(name))
+}
+
+/// An encoder's only keyword argument, which is 0 unless given.
+pub(super) fn indent(args: Args<'_, '_>) -> Result<usize> {
+    args.named().try_fold(0, |_, (keyword, value)| {
+        if keyword != "indent" {
+            return Err(error(format!("invalid argument name: {keyword}")).suggest(keyword, ["indent"]).into());
+        }
+        match value.to::<i64>(keyword)? {
+            spaces @ 0..=8 => Ok(spaces as usize),
+            _ => fail!("indent value must be between 0 and 8"),
+        }
+    })
+}

@@ -1,0 +1,22 @@
+//! `@ytt:md5` and `@ytt:sha256`
+
+use sha2::Digest;
+use ytt_vm::{Args, Builtin, Module, Result, Value, Vm};
+
+use super::arguments::only_string;
+
+pub(super) const MD5: Module = Module { name: "md5", functions: &[Builtin::new("md5.sum", sum::<md5::Md5>)] };
+
+pub(super) const SHA256: Module =
+    Module { name: "sha256", functions: &[Builtin::new("sha256.sum", sum::<sha2::Sha256>)] };
+
+fn sum<'v, D: Digest>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let mut hasher = D::new();
+    for chunk in only_string(args)?.chunks(1 << 20) {
+        vm.charge(chunk.len() / 8)?;
+        hasher.update(chunk);
+    }
+    let digest = hasher.finalize();
+    let digit = |at: usize| b"0123456789abcdef"[usize::from(digest[at / 2] >> (4 - at % 2 * 4) & 15)];
+    Ok(Value::bytes(vm.slice_with(2 * digest.len(), digit)?))
+}

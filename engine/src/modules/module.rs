@@ -1,0 +1,42 @@
+//! `@ytt:module`
+
+use ytt_vm::{Args, Builtin, Module, Object, Result, Struct, Value, Vm};
+
+use super::{arguments::only_string, structs::from_fields};
+
+pub(super) const MODULE: Module =
+    Module { name: "module", functions: &[Builtin::new("module.make", make).taking_unknowns()] };
+
+/// Unlike a struct, it has a name, and can be neither looped over nor written as YAML.
+struct Made<'v> {
+    name: &'v [u8],
+    member_names: &'v [&'v str],
+    members: &'v Struct<'v>,
+}
+
+fn make<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let (name, members) = (only_string(args)?, from_fields(vm, args.named())?.to::<&Struct>("members")?);
+    let member_names: Vec<_> = members.names().filter_map(|name| str::from_utf8(name).ok()).collect();
+    Ok(vm.object(Made { name, member_names: vm.slice(&member_names)?, members }))
+}
+
+impl<'v> Object<'v> for Made<'v> {
+    fn type_name(&self) -> &'static str {
+        "module"
+    }
+
+    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
+        let mut out = b"<module ".to_vec();
+        vm.write_repr(&mut out, Value::bytes(self.name))?;
+        out.push(b'>');
+        Ok(out)
+    }
+
+    fn field_names(&self) -> &'v [&'v str] {
+        self.member_names
+    }
+
+    fn field(&'v self, vm: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
+        self.members.get(vm, name.as_bytes())
+    }
+}

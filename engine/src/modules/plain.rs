@@ -1,0 +1,89 @@
+//! Turning nodes into values that a template can change: lists, and dicts or structs.
+
+use smallvec::SmallVec;
+use ytt_vm::{Result, Value, Vm, fail, too_deep};
+use ytt_yaml::{Item, MAX_DEPTH, Node, Slice};
+
+/// What a map becomes.
+#[derive(Clone, Copy)]
+pub(super) enum Maps {
+    Dicts,
+    Structs,
+}
+
+pub(super) fn from_node<'v>(vm: &Vm<'v>, node: Node<'v>, maps: Maps) -> Result<Value<'v>> {
+    Converter { vm, maps }.value(node, 0)
+}
+
+/// The depth inside a collection that is at `depth`.
+pub(super) fn deeper(depth: usize) -> Result<usize> {
+    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(too_deep()) }
+}
+
+/// A dict with its keys in order. Of those that are the same, the last one counts.
+pub(super) fn sorted_dict<'v>(vm: &Vm<'v>, entries: &mut [(&'v [u8], Value<'v>)]) -> Result<Value<'v>> {
+    entries.sort_by_key(|(key, _)| *key);
+    let runs = || entries.chunk_by(|(a, _), (b, _)| a == b);
+    let mut distinct = runs().map(|run| run[run.len() - 1]).map(|(key, value)| (Value::bytes(key), value));
+    Ok(Value::Dict(vm.distinct_dict(runs().count(), |_| distinct.next().unwrap_or((Value::None, Value::None)))?))
+}
+
+struct Converter<'a, 'v> {
+    vm: &'a Vm<'v>,
+    maps: Maps,
+}
+
+impl<'v> Converter<'_, 'v> {
+    #[inline]
+    fn value(&self, node: Node<'v>, depth: usize) -> Result<Value<'v>> {
+        match (node, self.maps) {
+            (Node::Array(items), _) => {
+                self.elements(items.get(), depth, Self::value).map(|cells| self.vm.list_from(cells))
+            }
+            (Node::Map(items), Maps::Dicts) => self.dict(items.get(), deeper(depth)?),
+            (Node::Map(items), Maps::Structs) => self.structure(items.get(), deeper(depth)?),
+            _ => Ok(self.vm.value(node)),
+        }
+    }
+
+    /// A list cannot be a key, but a tuple can.
+    fn key(&self, node: Node<'v>, depth: usize) -> Result<Value<'v>> {
+        match node {
+            Node::Array(items) => Ok(Value::Tuple(Slice::new(self.elements(items.get(), depth, Self::key)?))),
+            Node::Map(_) => fail!("a map cannot be the key of a dict"),
+            _ => Ok(self.vm.value(node)),
+        }
+    }
+
+    fn elements(
+        &self,
+        items: &'v [Item<'v>],
+        depth: usize,
+        convert: fn(&Self, Node<'v>, usize) -> Result<Value<'v>>,
+    ) -> Result<ytt_vm::Cells<'v>> {
+        self.vm.charge(items.len())?;
+        let (cells, depth) = (self.vm.cells_of(items.len(), Value::None)?, deeper(depth)?);
+        for (cell, item) in cells.iter().zip(items) {
+            cell.set(convert(self, item.value, depth)?);
+        }
+        Ok(cells)
+    }
+
+    fn dict(&self, items: &'v [Item<'v>], depth: usize) -> Result<Value<'v>> {
+        self.vm.charge(items.len())?;
+        let dict = self.vm.dict(items.len())?;
+        for item in items {
+            dict.insert(self.vm, self.key(item.key, depth)?, self.value(item.value, depth)?)?;
+        }
+        Ok(Value::Dict(dict))
+    }
+
+    fn structure(&self, items: &'v [Item<'v>], depth: usize) -> Result<Value<'v>> {
+        self.vm.charge(items.len())?;
+        let field = |item: &Item<'v>| match item.key {
+            Node::Str(name) => Ok((name.get(), self.value(item.value, depth)?)),
+            other => fail!("the keys of a struct must be strings, but one was of type {}", other.type_name()),
+        };
+        self.vm.structure(&items.iter().map(field).collect::<Result<SmallVec<[_; 8]>>>()?)
+    }
+}

@@ -1,0 +1,98 @@
+//! Compiled patterns, kept from one call and one render to the next.
+//!
+//! Most patterns see a few short strings, so each starts on the engine that is quickest to build. One that has searched
+//! enough text gets the engines that are quickest to run.
+
+use std::sync::{
+    Arc, OnceLock, PoisonError, RwLock,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use foldhash::HashMap;
+use regex_automata::meta::Regex;
+use regex_syntax::hir::Hir;
+use ytt_vm::{Result, Vm, error};
+
+use super::{class::Alphabet, parse};
+
+/// The bytes to search before a pattern is worth tuning.
+const HOT: usize = 4 << 10;
+const LARGEST_AUTOMATON: usize = 16 << 20;
+/// The memory in which a tuned pattern remembers states, on each thread that uses it.
+const STATE_CACHE: usize = 512 << 10;
+/// When either of these is passed, the cache is emptied.
+const MOST_PATTERNS: usize = 256;
+const MOST_BYTES: usize = 32 << 20;
+
+#[derive(Default)]
+pub(crate) struct RegexCache(RwLock<Patterns>);
+
+#[derive(Default)]
+struct Patterns {
+    /// For each alphabet.
+    by_source: [HashMap<Box<[u8]>, Arc<Pattern>>; 2],
+    bytes: usize,
+}
+
+pub(super) struct Pattern {
+    /// The name and the number of each named group.
+    pub names: Vec<(String, usize)>,
+    /// How many elements it has once its counted repetitions are written out.
+    size: usize,
+    tree: Hir,
+    quick: Regex,
+    tuned: OnceLock<Option<Regex>>,
+    searched: AtomicUsize,
+}
+
+impl RegexCache {
+    /// What is charged does not depend on what is in the cache, so that limits hold alike for every render.
+    pub(super) fn compile(&self, vm: &Vm<'_>, source: &[u8], alphabet: Alphabet) -> Result<Arc<Pattern>> {
+        vm.charge(source.len())?;
+        let patterns = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pattern) = patterns.by_source[alphabet as usize].get(source) {
+            return Ok(Arc::clone(pattern));
+        }
+        drop(patterns);
+        let pattern = Arc::new(Pattern::new(vm, source, alphabet)?);
+        let mut patterns = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if patterns.bytes > MOST_BYTES || patterns.by_source.iter().map(HashMap::len).sum::<usize>() >= MOST_PATTERNS {
+            *patterns = Patterns::default();
+        }
+        // The tree and the tuned engines each take about as much again.
+        patterns.bytes += source.len() + 4 * pattern.quick.memory_usage();
+        patterns.by_source[alphabet as usize].insert(source.into(), Arc::clone(&pattern));
+        Ok(pattern)
+    }
+}
+
+impl Pattern {
+    fn new(vm: &Vm<'_>, source: &[u8], alphabet: Alphabet) -> Result<Self> {
+        let parse::Translation { tree, names, size } = parse::translate(vm, source, alphabet)?;
+        let quick = build(&tree, alphabet == Alphabet::Unicode, false);
+        let quick = quick.ok_or_else(|| error("error parsing regexp: expression too large"))?;
+        Ok(Self { names, size, tree, quick, tuned: OnceLock::new(), searched: AtomicUsize::new(0) })
+    }
+
+    /// Charges for a search of `text`, and returns the engine to search it with.
+    pub fn engine_for(&self, vm: &Vm<'_>, text: &[u8]) -> Result<&Regex> {
+        vm.charge(self.size + text.len().saturating_mul(1 + self.size / 16) / 8)?;
+        if self.tuned.get().is_none() && self.searched.fetch_add(text.len() + 1, Ordering::Relaxed) + text.len() < HOT {
+            return Ok(&self.quick);
+        }
+        let tune = || build(&self.tree, self.quick.get_config().get_utf8_empty(), true);
+        Ok(self.tuned.get_or_init(tune).as_ref().unwrap_or(&self.quick))
+    }
+}
+
+fn build(tree: &Hir, is_unicode: bool, is_tuned: bool) -> Option<Regex> {
+    let config = Regex::config()
+        .utf8_empty(is_unicode)
+        .nfa_size_limit(Some(LARGEST_AUTOMATON))
+        .hybrid_cache_capacity(STATE_CACHE)
+        .auto_prefilter(is_tuned)
+        .hybrid(is_tuned)
+        .onepass(is_tuned)
+        .dfa(false);
+    Regex::builder().configure(config).build_from_hir(tree).ok()
+}

@@ -1,0 +1,22 @@
+//! `@ytt:version`
+
+use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, error, fail};
+
+use super::arguments::only_string;
+use crate::REFERENCE_VERSION;
+
+pub(super) const MODULE: Module =
+    Module { name: "version", functions: &[Builtin::new("version.require_at_least", require_at_least)] };
+
+fn require_at_least<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let text = String::from_utf8_lossy(only_string(args)?);
+    vm.charge(text.len() / 8)?;
+    let Ok(wanted) = semver::Version::parse(&text) else {
+        let problem = error(format!("version string '{text}' must be a valid semver"));
+        return Err(problem.hint("write three numbers, as in \"0.52.0\"").into());
+    };
+    if semver::Version::parse(REFERENCE_VERSION).is_ok_and(|ours| ours.cmp_precedence(&wanted).is_lt()) {
+        fail!("ytt version '{REFERENCE_VERSION}' does not meet the minimum required version '{text}'");
+    }
+    Ok(Value::None)
+}
