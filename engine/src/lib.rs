@@ -4,8 +4,8 @@
 
 mod api;
 mod batch;
-mod explain;
 mod encode;
+mod explain;
 mod modules;
 mod overlay;
 mod pipeline;

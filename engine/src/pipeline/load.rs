@@ -8,7 +8,7 @@ use ytt_vm::{Cells, Instance, Loader, Value, Vm, error};
 
 use super::{data_module::DataModule, library::Context, library_module::LibraryModule};
 use crate::{
-    modules::MODULES,
+    modules::{MODULES, regexp},
     overlay,
     project::{DirectoryId, PRIVATE, Project, Source},
 };
@@ -98,8 +98,9 @@ impl<'v> Scope<'v> {
             "data" => vm.object(DataModule::new(self)),
             "library" => vm.object(LibraryModule(self)),
             "overlay" => vm.object(overlay::module(session.keeps_history())),
+            "regexp" => regexp::module(vm, &session.shared.regexes),
             _ => vm.object(*MODULES.iter().find(|module| module.name == name).ok_or_else(|| {
-                let names = MODULES.iter().map(|module| module.name).chain(["data", "library", "overlay"]);
+                let names = MODULES.iter().map(|module| module.name).chain(["data", "library", "overlay", "regexp"]);
                 error(format!("ytt has no module \"{name}\"")).suggest(name, names)
             })?),
         })

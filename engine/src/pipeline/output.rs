@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ytt_compiler::diagnostic::{Error, Kind, Result};
+use ytt_compiler::diagnostic::Result;
 use ytt_vm::Vm;
 use ytt_yaml::{
     Item, Node, Pos,
@@ -13,6 +13,7 @@ use super::{Session, templates::Evaluated};
 use crate::{
     Format, Output,
     api::{Part, PartContent},
+    encode,
     tree::rewrite,
 };
 
@@ -84,26 +85,20 @@ impl<'a, 'v> Writer<'a, 'v> {
             out.extend_from_slice(b"---\n");
         }
         let start = out.len();
-        let mut refusal = None;
-        let guard = &mut |size| self.vm.check_limits(size).map_err(|error| refusal = Some(error)).is_ok();
-        let written = match format {
-            Format::Yaml => write::yaml(out, document, guard),
-            Format::Json => write::json(out, document, JsonStyle::default(), guard),
+        match format {
+            Format::Yaml => encode::yaml(self.vm, out, document)?,
+            Format::Json => encode::json(self.vm, out, document, JsonStyle::default())?,
             Format::JsonLines => {
-                write::json(out, document, JsonStyle { keep_order: true, ..JsonStyle::default() }, guard)
-                    .map(|()| out.push(b'\n'))
+                encode::json(self.vm, out, document, JsonStyle { keep_order: true, ..JsonStyle::default() })?;
+                out.push(b'\n');
             }
             Format::Positions => {
                 let describe = |pos: Pos| format!("{}:{}", self.session.name_in_positions(pos.file), pos.line);
-                write::positions(out, document, &describe, &mut self.gutter_width, guard)
+                encode::guarded(self.vm, out, document, |out, guard| {
+                    write::positions(out, document, &describe, &mut self.gutter_width, guard)
+                })?;
             }
-        };
-        match (refusal, written) {
-            (Some(refusal), written) => Err(refusal.or_at(written.err().map_or(Pos::NONE, |error| error.pos))),
-            (None, Err(error)) if !error.is_limit => {
-                Err(Error::from(error).edit(|problem| problem.kind = Kind::Output))
-            }
-            (None, written) => Ok(written.map(|()| start..out.len())?),
         }
+        Ok(start..out.len())
     }
 }

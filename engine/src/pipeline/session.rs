@@ -11,12 +11,15 @@ use ytt_yaml::FileId;
 
 use crate::{
     Request, Task, Values,
+    modules::regexp::RegexCache,
     project::{Dialect, Project, Source},
 };
 
 /// What a program keeps between renders. None of it depends on data values.
 #[derive(Default)]
-pub(crate) struct Shared {}
+pub(crate) struct Shared {
+    pub regexes: RegexCache,
+}
 
 pub(crate) struct Session<'v> {
     pub project: &'v Project,
