@@ -59,13 +59,18 @@ impl<'a> Destination<'a> {
         }
     }
 
-    /// Bulk output is always YAML, and positions are only for reading on the spot.
     pub fn format(self, wanted: Format) -> Format {
-        match (self, wanted) {
-            (Self::Bulk, _) | (Self::Directory { .. }, Format::Positions) => Format::Yaml,
-            _ => wanted,
+        match self {
+            Self::Stdout => wanted,
+            Self::Bulk => Format::Yaml,
+            Self::Directory { .. } => file_format(wanted),
         }
     }
+}
+
+/// Positions are only for reading on the spot, so a template's file gets YAML instead.
+pub fn file_format(wanted: Format) -> Format {
+    if wanted == Format::Positions { Format::Yaml } else { wanted }
 }
 
 /// The warning for someone who takes only the stream of an output that also has text files.

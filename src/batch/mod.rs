@@ -16,7 +16,7 @@ use crate::{
     arguments::Settings,
     console::{self, Result, Stop, input_error},
     inputs::Reader,
-    outputs::OutputType,
+    outputs::{self, OutputType},
 };
 
 /// The flags that only a batch takes.
@@ -40,6 +40,7 @@ pub fn run(settings: &Settings) -> Result {
     let OutputType { format, schema: None } = OutputType::parse(&settings.output_types)? else {
         return Err(input_error("'ytt batch' does not export schemas").into());
     };
+    let format = if flags.directory_per_job { outputs::file_format(format) } else { format };
     let mut request = reader.request(if settings.check { Task::Check } else { Task::Render }, format)?;
     let interrupt = Interrupt::listen()?;
     request.cancel = Some(interrupt.cancel());

@@ -36,8 +36,8 @@ impl Url {
         let body = match agent.get(&self.0).call() {
             Ok(response) if response.status().is_success() => response.into_body(),
             Ok(response) => return Err(format!("http status: {}", response.status().as_u16())),
-            // This error would repeat the URL.
-            Err(ureq::Error::BadUri(_)) => return Err("the URL is not valid".to_owned()),
+            // These errors could repeat the URL.
+            Err(ureq::Error::BadUri(_) | ureq::Error::Http(_)) => return Err("the URL is not valid".to_owned()),
             Err(error) => return Err(error.to_string()),
         };
         let size = body.content_length();
