@@ -50,7 +50,12 @@ impl<'a> Parser<'a> {
             _ if cursor.at_line_end() => cursor.error("expected a key"),
             byte => {
                 let message = format!("a key or value cannot start with {}", cursor.quote(&[byte], "this character"));
-                cursor.error(message).with_hint("if it is a string, put it between quotes")
+                let hint = if cursor.text[..cursor.at].ends_with("{{") {
+                    "this looks like a Helm or Go template; ytt's code goes in '#@' comments"
+                } else {
+                    "if it is a string, put it between quotes"
+                };
+                cursor.error(message).with_hint(hint)
             }
         }
     }

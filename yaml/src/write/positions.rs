@@ -17,7 +17,9 @@ pub(super) struct Gutter<'g> {
 
 impl Sink<'_> {
     pub fn positions_document(&mut self, document: &Item<'_>, gutter: &mut Gutter<'_>) -> Fallible<()> {
-        self.gutter(gutter, document.pos, 0);
+        // A generated document has a position only so that errors can name one.
+        let is_generated = matches!(document.value.items(), Some([first, ..]) if !first.pos.is_known());
+        self.gutter(gutter, if is_generated { Pos::NONE } else { document.pos }, 0);
         self.put(b"[doc]\n");
         self.positions_inside(document, gutter, 0)
     }
@@ -25,7 +27,7 @@ impl Sink<'_> {
     /// Writes the value of an item on the lines below it.
     fn positions_inside(&mut self, parent: &Item<'_>, gutter: &mut Gutter<'_>, depth: usize) -> Fallible<()> {
         let Some(items) = parent.value.items() else {
-            self.gutter(gutter, Pos::NONE, depth + 1);
+            self.gutter_with(gutter, "", depth + 1);
             return self.yaml_document(parent);
         };
         let depth = descend(depth, parent.pos)?;
@@ -74,8 +76,12 @@ impl Sink<'_> {
         Ok(())
     }
 
+    /// Starts a line. An item that no input stands behind has no gutter.
     fn gutter(&mut self, gutter: &mut Gutter<'_>, pos: Pos, depth: usize) {
-        let place = if pos.is_known() { (gutter.describe)(pos) } else { String::new() };
+        if pos.is_known() { self.gutter_with(gutter, &(gutter.describe)(pos), depth) } else { self.indent(2 * depth) }
+    }
+
+    fn gutter_with(&mut self, gutter: &mut Gutter<'_>, place: &str, depth: usize) {
         if place.len() > *gutter.width {
             *gutter.width = place.len() + SLACK;
         }
