@@ -113,10 +113,6 @@ impl<'v> Vm<'v> {
         Ok(())
     }
 
-    pub fn printed_len(&self) -> usize {
-        self.printed.borrow().len()
-    }
-
     pub fn take_printed(&self) -> Vec<u8> {
         self.printed.take()
     }

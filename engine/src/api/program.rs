@@ -1,12 +1,14 @@
 //! A compiled project.
 
+use std::sync::Arc;
+
 use ytt_compiler::diagnostic::{Error, Problem, Result, Severity};
 use ytt_vm::Vm;
 use ytt_yaml::read;
 
 use super::{Diagnostic, Diagnostics, File, Outcome, Request, Values};
 use crate::{
-    pipeline::{self, Session, Shared},
+    pipeline::{self, Log, Session, Shared},
     project::{DirectoryId, Project},
     report::Locator,
     workspace::Pool,
@@ -28,7 +30,7 @@ pub struct Options {
 
 /// A project, ready to render any number of times from any number of threads.
 pub struct Program {
-    project: Project,
+    project: Arc<Project>,
     shared: Shared,
     workspaces: Pool,
 }
@@ -61,7 +63,7 @@ impl Program {
         };
         let project = Project::new(files, options)
             .map_err(|error| Diagnostics(error.into_problems().into_iter().map(unplaced).collect()))?;
-        Ok(Self { project, shared: Shared::default(), workspaces: Pool::default() })
+        Ok(Self { shared: Shared::new(&project), project: Arc::new(project), workspaces: Pool::default() })
     }
 
     /// The paths of the files outside private libraries, after marks.
@@ -88,11 +90,12 @@ impl Program {
 
     /// As [`Program::render`], with `more` values after the request's last values document.
     pub fn render_with(&self, request: &Request, more: &[Values]) -> Outcome {
-        let outcome = self.workspaces.run(|arena| {
-            let session = Session::new(&self.project, &self.shared, request, more);
+        let outcome = self.workspaces.run(|arena, leftovers| {
+            let (supplied, log) = (&request.values_with(more), &Log::new(&self.project));
+            let session = Session { project: &self.project, shared: &self.shared, request, supplied, log };
             let vm = Vm::new(arena, request.vm_limits());
-            let result = pipeline::run(&vm, &session);
-            let mut problems = session.take_notes();
+            let result = pipeline::run(&vm, &session, leftovers);
+            let mut problems = log.take_notes();
             let mut output = result.map_err(|error| problems.extend(error.into_problems())).ok();
             for warning in problems
                 .iter_mut()
@@ -100,7 +103,7 @@ impl Program {
             {
                 (warning.severity, output) = (Severity::Error, None);
             }
-            let diagnostics = Locator::new(&self.project, &session.supplied).diagnostics(problems);
+            let diagnostics = Locator::new(&self.project, supplied).diagnostics(problems);
             Outcome { output, diagnostics, printed: vm.take_printed() }
         });
         outcome.unwrap_or_else(|error| Outcome { output: None, diagnostics: self.locate(error), printed: Vec::new() })
@@ -108,7 +111,7 @@ impl Program {
 
     /// Does work that may read or compile files, and so needs the engine's stack.
     fn with_files<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, Diagnostics> {
-        self.workspaces.run(|_| work()).and_then(|result| result).map_err(|error| self.locate(error))
+        self.workspaces.run(|_, _| work()).and_then(|result| result).map_err(|error| self.locate(error))
     }
 
     fn locate(&self, error: Error) -> Diagnostics {

@@ -8,6 +8,8 @@ use std::{
     time::Duration,
 };
 
+use smallvec::SmallVec;
+
 use super::Values;
 
 /// The inputs of a render. The default one renders YAML with the project's own values.
@@ -31,6 +33,13 @@ pub struct Request {
 }
 
 impl Request {
+    /// Its values, with `more` after the last of its values documents.
+    pub(crate) fn values_with<'a>(&'a self, more: &'a [Values]) -> SmallVec<[&'a Values; 8]> {
+        let after_documents = self.values.iter().rposition(Values::is_documents).map_or(0, |at| at + 1);
+        let (before, after) = self.values.split_at(after_documents);
+        before.iter().chain(more).chain(after).collect()
+    }
+
     pub(crate) fn vm_limits(&self) -> ytt_vm::Limits<'_> {
         let Limits { max_steps, max_memory, timeout } = self.limits;
         ytt_vm::Limits { max_steps, max_memory, timeout, cancelled: self.cancel.as_ref().map(|cancel| &*cancel.0) }

@@ -22,7 +22,7 @@ impl<'v> DataModule<'v> {
     fn read(&self, path: &str) -> Result<Value<'v>> {
         let (from, path) = self.scope.anchor(path);
         let source = self.scope.find_file(from, path)?;
-        self.scope.context.library.session.mark_used(source);
+        self.scope.context.library.session.log.note_read(source);
         source.bytes().map(Value::bytes)
     }
 

@@ -67,7 +67,7 @@ impl<'v> Scope<'v> {
                 Kind::Input,
                 format!("two inputs have the path {}, and only the first is used", source.path),
             );
-            session.note(problem.warning().hint("give one another name, with -f NAME=FILE"));
+            session.log.note(problem.warning().hint("give one another name, with -f NAME=FILE"));
         }
         Ok(source)
     }

@@ -3,11 +3,13 @@
 //! A library's pipeline is: schemas, data values, validations, templates, overlays. The root library runs it once, and
 //! a private library each time that a template asks.
 
+mod baseline;
 mod data_module;
 mod layer;
 mod library;
 mod library_module;
 mod load;
+mod log;
 mod output;
 mod session;
 mod supplied;
@@ -19,6 +21,7 @@ use ytt_vm::Vm;
 use ytt_yaml::Pos;
 
 use library::Library;
+pub(crate) use log::Log;
 use output::Writer;
 pub(crate) use session::{Session, Shared};
 
@@ -27,24 +30,30 @@ use crate::{
     project::{DirectoryId, SCHEMA, SCHEMA_BY_MATCH, VALUES},
     report::Locator,
     schema,
+    workspace::Leftovers,
 };
 
 pub(crate) const ANNOTATIONS: &[&str] = &[VALUES, SCHEMA, SCHEMA_BY_MATCH, layer::LIBRARY_REF];
 
 /// Does what the session's request asks.
-pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>) -> Result<Output> {
+pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Leftovers) -> Result<Output> {
     let root =
         Library::new(session, DirectoryId::ROOT, session.project.dialect).with_layers(supplied::layers(vm, session)?);
-    let writer = Writer::new(vm, session);
+    let writer = Writer::new(vm, session, leftovers);
     match &session.request.task {
         Task::InspectSchema(format) => writer.document(schema::export(vm, root.schema(vm)?.schema.as_ref(), *format)?),
         Task::InspectValues => writer.document(root.values(vm)?.document),
-        Task::Render => writer.files(root.evaluate(vm)?).inspect(|_| session.warn_of_unused_files()),
+        Task::Render => writer.files(root.evaluate(vm)?).inspect(|_| session.log.warn_of_unread_files(session.project)),
         Task::Explain(query) => explain(vm, root, query, writer),
         Task::Check => match root.evaluate(vm).and_then(|files| writer.check(files)) {
             Err(error) if !error.is_deferred() => Err(error),
             result => {
-                result.err().map(Error::into_problems).into_iter().flatten().for_each(|problem| session.note(problem));
+                result
+                    .err()
+                    .map(Error::into_problems)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|problem| session.log.note(problem));
                 Ok(Output::default())
             }
         },
@@ -58,7 +67,7 @@ fn explain<'v>(vm: &Vm<'v>, root: Library<'v>, query: &Query, writer: Writer<'_,
     let explanations = explain::explain(vm, documents, query)?;
     let schemas = &root.plan()?.schemas;
     let is_schema = |pos: Pos| !pos.file.is_supplied() && schemas.contains(&pos.file.index());
-    let locator = &mut Locator::new(session.project, &session.supplied);
+    let locator = &mut Locator::new(session.project, session.supplied);
     match session.request.format {
         Format::Json | Format::JsonLines => writer.document(explain::as_data(vm, &explanations, locator, &is_schema)?),
         Format::Yaml | Format::Positions => writer.text(explain::as_text(&explanations, query, locator, &is_schema)),

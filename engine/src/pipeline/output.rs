@@ -6,7 +6,7 @@ use ytt_compiler::diagnostic::Result;
 use ytt_vm::Vm;
 use ytt_yaml::{
     Item, Node, Pos,
-    write::{self, JsonStyle},
+    write::{self, JsonStyle, Reuse},
 };
 
 use super::{Session, templates::Evaluated};
@@ -15,18 +15,20 @@ use crate::{
     api::{Part, PartContent},
     encode,
     tree::rewrite,
+    workspace::Leftovers,
 };
 
 pub(super) struct Writer<'a, 'v> {
     vm: &'a Vm<'v>,
     session: &'v Session<'v>,
+    leftovers: &'a mut Leftovers,
     output: Output,
     gutter_width: usize,
 }
 
 impl<'a, 'v> Writer<'a, 'v> {
-    pub fn new(vm: &'a Vm<'v>, session: &'v Session<'v>) -> Self {
-        Self { vm, session, output: Output::default(), gutter_width: 0 }
+    pub fn new(vm: &'a Vm<'v>, session: &'v Session<'v>, leftovers: &'a mut Leftovers) -> Self {
+        Self { vm, session, leftovers, output: Output::default(), gutter_width: 0 }
     }
 
     pub fn document(mut self, document: Item<'v>) -> Result<Output> {
@@ -44,6 +46,7 @@ impl<'a, 'v> Writer<'a, 'v> {
             self.vm.keep(text.len())?;
             self.add_file(index, PartContent::Text(text.to_vec()));
         }
+        self.output.stream.reserve(self.leftovers.stream_size + self.leftovers.stream_size / 8);
         let mut documents = evaluated.documents.iter().zip(evaluated.owners).peekable();
         for index in evaluated.yaml_files {
             let first = self.output.documents.len();
@@ -54,6 +57,8 @@ impl<'a, 'v> Writer<'a, 'v> {
             let start = self.output.documents.get(first).map_or(end, |document| document.start);
             self.add_file(index, PartContent::Documents(start..end));
         }
+        self.leftovers.stream_size = self.output.stream.len();
+        self.leftovers.memo.get_or_insert_default();
         Ok(self.output)
     }
 
@@ -86,6 +91,13 @@ impl<'a, 'v> Writer<'a, 'v> {
         }
         let start = out.len();
         match format {
+            Format::Yaml if let Some(memo) = &mut self.leftovers.memo => {
+                let made_by_this_render = self.vm.extent();
+                let is_constant = &|items: &[Item<'_>]| !made_by_this_render.holds(items);
+                encode::guarded(self.vm, out, document, |out, guard| {
+                    write::yaml_reusing(out, document, Reuse { memo, is_constant }, guard)
+                })?;
+            }
             Format::Yaml => encode::yaml(self.vm, out, document)?,
             Format::Json => encode::json(self.vm, out, document, JsonStyle::default())?,
             Format::JsonLines => {

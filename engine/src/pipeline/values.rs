@@ -4,9 +4,10 @@ use std::cell::Cell;
 
 use ytt_compiler::diagnostic::{Error, Kind, Problem, Result};
 use ytt_vm::{Value, Vm};
-use ytt_yaml::{Item, Meta, Node, Pos};
+use ytt_yaml::{FileId, Item, Meta, Node, Pos};
 
 use super::{
+    baseline::Baseline,
     layer::{Addressed, Layer},
     library::{Context, Library},
     supplied::mark_unknowns,
@@ -30,7 +31,7 @@ pub(super) struct Declared<'v> {
 pub(super) struct DataValues<'v> {
     pub document: Item<'v>,
     /// The schemas and values for libraries within this one.
-    addressed: Vec<Layer<'v>>,
+    addressed: &'v [Layer<'v>],
 }
 
 impl<'v> Library<'v> {
@@ -49,7 +50,7 @@ impl<'v> Library<'v> {
                     }
                 }
             };
-            let (document, read) = step().map_err(|error| self.during("data values schema", &layers, error))?;
+            let (document, read) = step().map_err(|error| self.during("data values schema", &[], &layers, error))?;
             if layer.route.is_empty() {
                 (merged, schema) = (Some(document), Some(read));
             } else {
@@ -59,23 +60,33 @@ impl<'v> Library<'v> {
         Ok(Declared { schema, addressed: vm.slice(&addressed)? })
     }
 
-    pub fn values(self, vm: &Vm<'v>) -> Result<DataValues<'v>> {
+    pub fn make_baseline(self, vm: &Vm<'v>) -> Result<Baseline<'v>> {
         let Declared { schema, addressed } = self.schema(vm)?;
-        let own = self.own_layers(vm, Role::Values)?;
-        let (layers, onward): (Vec<&Layer<'v>>, Vec<_>) = own
-            .iter()
-            .chain(self.layers)
-            .filter(|layer| layer.role == Role::Values)
-            .partition(|layer| layer.route.is_empty());
-        let mut merged = schema.map(|schema| schema.defaults());
-        for layer in &layers {
-            merged = self
-                .add_values(vm, schema.as_ref(), merged, layer)
-                .map_err(|error| self.during("data values", &layers, error))?;
-        }
-        let document = merged.unwrap_or(Item::element(Node::Null, Pos::NONE));
+        let defaults = Baseline { schema, values: schema.map(|schema| schema.defaults()), files: &[], addressed };
+        self.add_layers(vm, defaults, &self.own_layers(vm, Role::Values)?)
+    }
+
+    pub fn values(self, vm: &Vm<'v>) -> Result<DataValues<'v>> {
+        let Baseline { schema, values, addressed, .. } = self.add_layers(vm, self.baseline(vm)?, self.layers)?;
+        let document = values.unwrap_or(Item::element(Node::Null, Pos::NONE));
         self.validate(vm, schema.as_ref(), document).map_err(|error| error.during("Validating final data values"))?;
-        Ok(DataValues { document, addressed: addressed.iter().chain(onward).copied().collect() })
+        Ok(DataValues { document, addressed })
+    }
+
+    /// Applies those of `layers` that are this library's values, and passes on those for libraries within it.
+    fn add_layers(self, vm: &Vm<'v>, so_far: Baseline<'v>, layers: &[Layer<'v>]) -> Result<Baseline<'v>> {
+        let Baseline { schema, mut values, files, addressed } = so_far;
+        let (own, onward): (Vec<&Layer<'v>>, Vec<_>) =
+            layers.iter().filter(|layer| layer.role == Role::Values).partition(|layer| layer.route.is_empty());
+        for layer in &own {
+            let added = self.add_values(vm, schema.as_ref(), values, layer);
+            values = added.map_err(|error| self.during("data values", files, &own, error))?;
+        }
+        let files = vm.slice_with(files.len() + own.len(), |at| {
+            files.get(at).copied().unwrap_or_else(|| own[at - files.len()].document.pos.file)
+        })?;
+        let addressed = vm.slice(&addressed.iter().chain(onward).copied().collect::<Vec<_>>())?;
+        Ok(Baseline { schema, values, files, addressed })
     }
 
     /// What templates see once the values are final.
@@ -145,13 +156,14 @@ impl<'v> Library<'v> {
         }
         let mut notes = Vec::new();
         let result = schema::validate(vm, schema, values, &mut notes);
-        notes.into_iter().for_each(|note| self.session.note(note));
+        notes.into_iter().for_each(|note| self.session.log.note(note));
         result
     }
 
     #[cold]
-    fn during(self, what: &str, layers: &[&Layer<'v>], error: Error) -> Error {
-        let mut names: Vec<&str> = layers.iter().map(|layer| self.session.name_of(layer.document.pos.file)).collect();
+    fn during(self, what: &str, earlier: &[FileId], layers: &[&Layer<'v>], error: Error) -> Error {
+        let files = earlier.iter().copied().chain(layers.iter().map(|layer| layer.document.pos.file));
+        let mut names: Vec<&str> = files.map(|file| self.session.name_of(file)).collect();
         names.dedup();
         error.during(&format!("Overlaying {what} (in following order: {})", names.join(", ")))
     }

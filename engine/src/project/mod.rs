@@ -9,7 +9,7 @@ use ytt_compiler::diagnostic::{Kind, Problem, Result};
 
 pub(crate) use directory::{DirectoryId, PRIVATE};
 pub(crate) use plan::{Plan, Role, SCHEMA, SCHEMA_BY_MATCH, VALUES};
-pub(crate) use source::{Dialect, Source};
+pub(crate) use source::{Dialect, PerDialect, Source};
 
 use crate::{File, Options};
 
@@ -18,16 +18,21 @@ pub(crate) struct Project {
     pub sources: Vec<Source>,
     directories: directory::Directories,
     pub dialect: Dialect,
+    /// The sources that were asked for by name, but only count if a template reads them.
+    pub named_data: Vec<usize>,
 }
 
 impl Project {
     pub fn new(files: Vec<File>, options: &Options) -> Result<Self> {
         let sources = marks::apply(files, &options.marks)?;
         let directories = directory::Directories::new(&sources);
+        let named_data =
+            sources.iter().filter(|it| it.is_named && it.class.language.is_none()).map(|it| it.id.index()).collect();
         let Options { strict, ignore_unknown_comments, implicit_map_key_overrides, .. } = *options;
         Ok(Self {
             sources,
             directories,
+            named_data,
             dialect: Dialect { strict, ignore_unknown_comments, implicit_map_key_overrides },
         })
     }

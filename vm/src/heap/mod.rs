@@ -1,5 +1,6 @@
 //! Allocating in the arena, which never frees and never drops. What has a size that input decides is checked first.
 
+mod extent;
 mod rope;
 
 use std::cell::Cell;

@@ -2,12 +2,14 @@
 //! [`crate::MAX_DEPTH`] or outgrow its [`Guard`]. An unknown node is an error.
 
 mod json;
+mod memo;
 mod number;
 mod positions;
 mod sink;
 mod string;
 mod yaml;
 
+pub use memo::{Memo, Reuse};
 pub use number::float;
 use positions::Gutter;
 use sink::Sink;
@@ -21,6 +23,18 @@ pub type Guard<'g> = &'g mut dyn FnMut(usize) -> bool;
 /// Writes a document as YAML, ending in a line break, with no `---`.
 pub fn yaml(out: &mut Vec<u8>, document: &Item<'_>, guard: Guard<'_>) -> Result<(), Error> {
     Sink::new(out, guard).yaml_document(document).map_err(|error| *error)
+}
+
+/// As [`yaml`], but the bytes of constant subtrees come from a memo, or are added to it.
+pub fn yaml_reusing<'w>(
+    out: &'w mut Vec<u8>,
+    document: &Item<'_>,
+    reuse: Reuse<'w>,
+    guard: Guard<'w>,
+) -> Result<(), Error> {
+    let mut sink = Sink::new(out, guard);
+    sink.reuse = Some(reuse);
+    sink.yaml_document(document).map_err(|error| *error)
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,6 +1,6 @@
 //! The buffer that every writer fills, and the limits on it.
 
-use super::Guard;
+use super::{Guard, Reuse};
 use crate::error::Fallible;
 use crate::{Error, MAX_DEPTH, Pos, Unknown};
 
@@ -9,6 +9,7 @@ const STRIDE: usize = 32 << 10;
 
 pub(super) struct Sink<'w> {
     pub out: &'w mut Vec<u8>,
+    pub reuse: Option<Reuse<'w>>,
     guard: Guard<'w>,
     /// The size up to which the guard need not be asked.
     allowed: usize,
@@ -16,7 +17,7 @@ pub(super) struct Sink<'w> {
 
 impl<'w> Sink<'w> {
     pub fn new(out: &'w mut Vec<u8>, guard: Guard<'w>) -> Self {
-        Self { out, guard, allowed: 0 }
+        Self { out, reuse: None, guard, allowed: 0 }
     }
 
     #[inline]

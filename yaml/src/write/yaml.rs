@@ -1,8 +1,9 @@
 //! The layout of YAML output.
 //!
 //! The bytes of a collection depend only on its items and its indentation: [`Sink::block`] starts where the first item
-//! goes and ends its last line. That is the unit that a cache of constant subtrees can keep.
+//! goes and ends its last line. That is the unit that a memo keeps.
 
+use super::memo::{Key, Reuse};
 use super::number::yaml_float;
 use super::sink::{Sink, descend, unknown_error};
 use super::string::{Style, fits_before_colon};
@@ -29,7 +30,7 @@ struct Place {
     pos: Pos,
 }
 
-impl Sink<'_> {
+impl<'w> Sink<'w> {
     pub fn yaml_document(&mut self, document: &Item<'_>) -> Fallible<()> {
         self.value(document, After::Nothing, Place { indent: 0, depth: 0, pos: document.pos })
     }
@@ -65,7 +66,32 @@ impl Sink<'_> {
             self.out.push(b'\n');
             self.indent(indent);
         }
-        self.block(items, is_map, indent, descend(place.depth, place.pos)?)
+        let depth = descend(place.depth, place.pos)?;
+        match self.reuse.take_if(|reuse| (reuse.is_constant)(items)) {
+            Some(reuse) => self.constant_block(reuse, items, is_map, indent, depth),
+            None => self.block(items, is_map, indent, depth),
+        }
+    }
+
+    /// The sink has no memo meanwhile, so that only the outermost constant is kept.
+    fn constant_block(
+        &mut self,
+        reuse: Reuse<'w>,
+        items: &[Item<'_>],
+        is_map: bool,
+        indent: usize,
+        depth: usize,
+    ) -> Fallible<()> {
+        let (key, start) = (Key::new(items, is_map, indent, depth), self.out.len());
+        if let Some(bytes) = reuse.memo.get(key) {
+            self.admit(bytes.len(), items[0].pos)?;
+            self.put(bytes);
+        } else {
+            self.block(items, is_map, indent, depth)?;
+            reuse.memo.insert(key, &self.out[start..]);
+        }
+        self.reuse = Some(reuse);
+        Ok(())
     }
 
     fn block(&mut self, items: &[Item<'_>], is_map: bool, indent: usize, depth: usize) -> Fallible<()> {

@@ -1,0 +1,122 @@
+//! A library's schema and its own data values, worked out once for all renders.
+//!
+//! Those files see no data values, so their result is always the same. It is shared if no template could tell: they
+//! printed nothing, and left no function behind, since a function belongs to the render that made it.
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
+
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+use ytt_compiler::diagnostic::{Error, Result};
+use ytt_vm::Vm;
+use ytt_yaml::{ArgumentValue, FileId, Item, Node};
+
+use super::{Session, Shared, layer::Layer, library::Library, log::Log};
+use crate::{
+    Request,
+    overlay::is_overlay_annotation,
+    project::{PerDialect, Project, Role},
+    schema::Schema,
+    tree::{rewrite, without_annotations},
+};
+
+/// The data values before any that are given from outside.
+#[derive(Clone, Copy)]
+pub(super) struct Baseline<'v> {
+    pub schema: Option<Schema<'v>>,
+    pub values: Option<Item<'v>>,
+    /// The files that those came from.
+    pub files: &'v [FileId],
+    /// The schemas and values for libraries within this one.
+    pub addressed: &'v [Layer<'v>],
+}
+
+/// What a program knows of one library's baseline.
+#[derive(Default)]
+pub(super) struct Memo {
+    /// A library that is only evaluated once gains nothing from sharing.
+    was_needed: AtomicBool,
+    /// `None` for one that cannot be shared.
+    kept: OnceLock<Box<PerDialect<Option<Kept>>>>,
+}
+
+/// All that a render of its own needs, to make a baseline that outlives every other render.
+struct Stage {
+    project: Arc<Project>,
+    request: Request,
+    shared: Shared,
+    log: Log,
+    arena: MutBorrow<Bump>,
+}
+
+self_cell!(
+    struct Kept {
+        owner: Stage,
+        #[covariant]
+        dependent: Baseline,
+    }
+);
+
+impl<'v> Library<'v> {
+    pub fn baseline(self, vm: &Vm<'v>) -> Result<Baseline<'v>> {
+        match self.kept_baseline(vm)? {
+            Some(kept) => {
+                self.session.log.repeat(&kept.borrow_owner().log);
+                Ok(*kept.borrow_dependent())
+            }
+            None => self.make_baseline(vm),
+        }
+    }
+
+    fn kept_baseline(self, vm: &Vm<'v>) -> Result<Option<&'v Kept>> {
+        let is_own = !self.layers.iter().any(|layer| layer.role == Role::Schema) && !self.session.keeps_history();
+        let Some(memo) = self.session.shared.baselines.get(self.root.0).filter(|_| is_own) else { return Ok(None) };
+        if memo.kept.get().is_none() && !memo.was_needed.swap(true, Ordering::Relaxed) {
+            return Ok(None);
+        }
+        let slot = memo.kept.get_or_init(Box::default).slot(self.dialect);
+        if slot.get().is_none() && vm.has_room_for_another() {
+            let _ = slot.set(self.keep_baseline()?);
+        }
+        Ok(slot.get().and_then(Option::as_ref))
+    }
+
+    /// Only a limit is an error here. Any other failure is met again, and reported, by the render itself.
+    #[cold]
+    fn keep_baseline(self) -> Result<Option<Kept>> {
+        let Session { project, request, .. } = *self.session;
+        let request = Request { limits: request.limits, cancel: request.cancel.clone(), ..Request::default() };
+        let (shared, log, arena) = (Shared::default(), Log::new(project), MutBorrow::new(Bump::new()));
+        let kept = Kept::try_new(Stage { project: Arc::clone(project), request, shared, log, arena }, |stage| {
+            let Stage { project, request, shared, log, arena } = stage;
+            let vm = Vm::new(arena.borrow_mut(), request.vm_limits());
+            let session = vm.alloc(Session { project, shared, request, supplied: &[], log });
+            let baseline = Library::new(session, self.root, self.dialect).make_baseline(&vm)?;
+            baseline.shareable(&vm)?.ok_or(None)
+        });
+        match kept {
+            Err(Some::<Error>(error)) if error.is_fatal() => Err(error),
+            kept => Ok(kept.ok()),
+        }
+    }
+}
+
+impl<'v> Baseline<'v> {
+    fn shareable(mut self, vm: &Vm<'v>) -> Result<Option<Self>> {
+        // The values are only ever the left side of an overlay, where those annotations mean nothing.
+        let values = without_annotations(vm, Node::array(vm.slice(self.values.as_slice())?), is_overlay_annotation)?;
+        self.values = values.items().and_then(<[_]>::first).copied();
+
+        let documents: Vec<_> = self.addressed.iter().map(|layer| layer.document).chain(self.values).collect();
+        let mut holds_values = self.schema.is_some_and(|schema| !schema.is_shareable());
+        rewrite(vm, Node::array(vm.slice(&documents)?), &mut |item, _| {
+            let mut arguments = item.annotations().iter().flat_map(|annotation| annotation.arguments);
+            holds_values |= arguments.any(|argument| matches!(argument.value, ArgumentValue::Held(_)));
+            Ok(None)
+        })?;
+        Ok((!holds_values && vm.take_printed().is_empty()).then_some(self))
+    }
+}

@@ -1,0 +1,75 @@
+//! What a render notices on its way: warnings, deferred work, and which files it used.
+
+use std::sync::{
+    Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use foldhash::HashSet;
+use ytt_compiler::diagnostic::{Kind, Problem};
+
+use crate::project::{Project, Source};
+
+/// It can be shared, because a kept baseline has one that every render repeats.
+pub(crate) struct Log {
+    notes: Mutex<Notes>,
+    has_notes: AtomicBool,
+    /// The data files that were asked for by name, each with whether it has been read.
+    named_data: Vec<(usize, AtomicBool)>,
+}
+
+/// Each problem once, however often its library is evaluated.
+#[derive(Default)]
+struct Notes {
+    in_order: Vec<Problem>,
+    seen: HashSet<Problem>,
+}
+
+impl Log {
+    pub fn new(project: &Project) -> Self {
+        let named_data = project.named_data.iter().map(|&index| (index, AtomicBool::new(false))).collect();
+        Self { notes: Mutex::default(), has_notes: AtomicBool::new(false), named_data }
+    }
+
+    pub fn note(&self, problem: Problem) {
+        let mut notes = self.notes();
+        if notes.seen.insert(Problem { trace: Vec::new(), ..problem.clone() }) {
+            notes.in_order.push(problem);
+            self.has_notes.store(true, Relaxed);
+        }
+    }
+
+    pub fn note_read(&self, source: &Source) {
+        if let Ok(at) = self.named_data.binary_search_by_key(&source.id.index(), |(index, _)| *index) {
+            self.named_data[at].1.store(true, Relaxed);
+        }
+    }
+
+    /// Adds all that another log of the same project has.
+    pub fn repeat(&self, other: &Self) {
+        if other.has_notes.load(Relaxed) {
+            other.notes().in_order.iter().for_each(|problem| self.note(problem.clone()));
+        }
+        for ((_, ours), (_, theirs)) in self.named_data.iter().zip(&other.named_data) {
+            ours.fetch_or(theirs.load(Relaxed), Relaxed);
+        }
+    }
+
+    pub fn warn_of_unread_files(&self, project: &Project) {
+        for (index, _) in self.named_data.iter().filter(|(_, was_read)| !was_read.load(Relaxed)) {
+            let path = &project.sources[*index].path;
+            let message = format!("{path} was given as an input, but nothing rendered, loaded or read it");
+            let problem =
+                Problem::new(Kind::Input, message).warning().hint("only .yml, .yaml, .txt and .star files run");
+            self.note(problem.hint(format!("to render it as YAML, add --file-mark '{path}:type=yaml-plain'")));
+        }
+    }
+
+    pub fn take_notes(&self) -> Vec<Problem> {
+        std::mem::take(&mut self.notes().in_order)
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
