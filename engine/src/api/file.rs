@@ -2,14 +2,16 @@
 
 use std::{io, sync::Arc};
 
-type Reader = Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>;
+type Reader = Arc<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>;
 
+#[derive(Clone)]
 pub(crate) enum Content {
     Ready(Arc<Vec<u8>>),
     Lazy(Reader),
 }
 
-/// A template, module or data file.
+/// A template, module or data file. Clones share their bytes.
+#[derive(Clone)]
 pub struct File {
     pub(crate) path: String,
     pub(crate) content: Content,
@@ -27,7 +29,7 @@ impl File {
 
     /// A file that is read once, when it is first needed, or never.
     pub fn lazy(path: impl Into<String>, read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self { path: path.into(), content: Content::Lazy(Box::new(read)), named: false }
+        Self { path: path.into(), content: Content::Lazy(Arc::new(read)), named: false }
     }
 
     /// Marks a file that the user asked for by name, and so would want to be warned about if nothing uses it.

@@ -1,0 +1,8 @@
+//! Names the shared library for the dynamic loader.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
+        println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,libytt.so.1");
+    }
+}

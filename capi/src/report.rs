@@ -1,0 +1,88 @@
+//! Everything that a call has to say.
+
+use std::sync::OnceLock;
+
+use ytt_engine::{Diagnostic, Diagnostics, Severity};
+
+use crate::{
+    barrier::{self, infallible},
+    bytes::ytt_bytes,
+    status::{self, YTT_OK, ytt_status},
+};
+
+/// The errors, warnings and deferred work of one call, and what its templates printed.
+#[derive(Clone, Default)]
+pub struct ytt_report(Option<Box<Contents>>);
+
+/// Boxed, so that a call with nothing to say stays cheap.
+#[derive(Clone, Default)]
+struct Contents {
+    status: ytt_status,
+    diagnostics: Diagnostics,
+    printed: Vec<u8>,
+    text: OnceLock<String>,
+    json: OnceLock<String>,
+}
+
+impl ytt_report {
+    pub(crate) fn new(diagnostics: Diagnostics, printed: Vec<u8>) -> Self {
+        let error = diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+        let status = error.map_or(YTT_OK, |error| status::of_kind(error.kind));
+        let has_contents = !diagnostics.is_empty() || !printed.is_empty();
+        Self(has_contents.then(|| Box::new(Contents { status, diagnostics, printed, ..Contents::default() })))
+    }
+
+    /// An error that is not the engine's.
+    pub(crate) fn failure(status: ytt_status, message: impl Into<String>) -> Self {
+        let diagnostics = Diagnostic::new(Severity::Error, status::to_kind(status), message).into();
+        Self(Some(Box::new(Contents { status, diagnostics, ..Contents::default() })))
+    }
+
+    pub(crate) fn status(&self) -> ytt_status {
+        self.0.as_ref().map_or(YTT_OK, |contents| contents.status)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        self.0.as_ref().map_or(&[], |contents| &contents.diagnostics)
+    }
+}
+
+impl From<Diagnostics> for ytt_report {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::new(diagnostics, Vec::new())
+    }
+}
+
+/// Frees a report.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_report_free(report: Option<Box<ytt_report>>) {
+    barrier::free(report);
+}
+
+/// The diagnostics as the command lays them out, with no colours.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_report_text(report: Option<&ytt_report>) -> ytt_bytes<'_> {
+    infallible(|| {
+        let Contents { diagnostics, text, .. } = report?.0.as_deref()?;
+        Some(ytt_bytes::of(text.get_or_init(|| diagnostics.to_string())))
+    })
+}
+
+/// The diagnostics as `--diagnostics json` prints them, one object a line, with their details, hints and call traces.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_report_json(report: Option<&ytt_report>) -> ytt_bytes<'_> {
+    infallible(|| {
+        let Contents { diagnostics, json, .. } = report?.0.as_deref()?;
+        Some(ytt_bytes::of(json.get_or_init(|| diagnostics.iter().map(|it| it.to_json() + "\n").collect())))
+    })
+}
+
+/// What templates passed to `print`, a line for each call.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_report_printed(report: Option<&ytt_report>) -> ytt_bytes<'_> {
+    infallible(|| Some(ytt_bytes::of(&report?.0.as_ref()?.printed)))
+}

@@ -1,0 +1,124 @@
+//! What a render is asked to do.
+
+use std::{mem::MaybeUninit, time::Duration};
+
+use ytt_engine::{Format, Request, SchemaFormat, Task};
+
+use crate::{
+    barrier::{self, Result, fallible, required, unknown},
+    cancel::ytt_cancel,
+    report::ytt_report,
+    status::ytt_status,
+};
+
+/// What to produce, in which format, and within which limits. One request can serve any number of renders.
+#[derive(Default)]
+pub struct ytt_request(pub(crate) Request);
+
+/// A number in a request.
+pub type ytt_setting = u32;
+
+/// One of `YTT_TASK_`. The default is `YTT_TASK_RENDER`.
+pub const YTT_SETTING_TASK: ytt_setting = 0;
+/// One of `YTT_FORMAT_`. The default is `YTT_FORMAT_YAML`.
+pub const YTT_SETTING_FORMAT: ytt_setting = 1;
+/// If not 0, the validations on data values do not run.
+pub const YTT_SETTING_SKIP_VALIDATION: ytt_setting = 2;
+/// If not 0, a warning fails the render.
+pub const YTT_SETTING_WARNINGS_AS_ERRORS: ytt_setting = 3;
+/// The most calls and loop turns in one render. The default is 1,000,000,000.
+pub const YTT_SETTING_MAX_STEPS: ytt_setting = 4;
+/// The most bytes of memory for one render, output included. The default is 2 GiB.
+pub const YTT_SETTING_MAX_MEMORY: ytt_setting = 5;
+/// The longest time for one render, in nanoseconds. The default, 0, is no limit.
+pub const YTT_SETTING_TIMEOUT_NS: ytt_setting = 6;
+
+/// The documents and text files.
+pub const YTT_TASK_RENDER: u64 = 0;
+/// No output: runs the whole pipeline for its diagnostics, and takes unknown values.
+pub const YTT_TASK_CHECK: u64 = 1;
+/// The final data values.
+pub const YTT_TASK_INSPECT_VALUES: u64 = 2;
+/// The schema of the data values, as OpenAPI 3.0.
+pub const YTT_TASK_OPENAPI: u64 = 3;
+/// The schema of the data values, as JSON Schema 2020-12.
+pub const YTT_TASK_JSON_SCHEMA: u64 = 4;
+
+/// YAML, with `---` between documents.
+pub const YTT_FORMAT_YAML: u64 = 0;
+/// JSON, with sorted keys and nothing between documents.
+pub const YTT_FORMAT_JSON: u64 = 1;
+/// One JSON document a line, with keys in source order.
+pub const YTT_FORMAT_JSON_LINES: u64 = 2;
+/// Each node with the line that it came from, as `-o pos` prints it.
+pub const YTT_FORMAT_POSITIONS: u64 = 3;
+
+/// A request to render YAML within the default limits.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_request_new() -> Option<Box<ytt_request>> {
+    barrier::new()
+}
+
+/// Frees a request.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_request_free(request: Option<Box<ytt_request>>) {
+    barrier::free(request);
+}
+
+/// Changes a setting.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_request_set(
+    request: Option<&mut ytt_request>,
+    setting: ytt_setting,
+    value: u64,
+    report: Option<&mut MaybeUninit<*mut ytt_report>>,
+) -> ytt_status {
+    fallible(report, || {
+        let request = &mut required(request, "request")?.0;
+        match setting {
+            YTT_SETTING_TASK => request.task = task(value)?,
+            YTT_SETTING_FORMAT => request.format = format(value)?,
+            YTT_SETTING_SKIP_VALIDATION => request.skip_validation = value != 0,
+            YTT_SETTING_WARNINGS_AS_ERRORS => request.warnings_as_errors = value != 0,
+            YTT_SETTING_MAX_STEPS => request.limits.max_steps = value,
+            YTT_SETTING_MAX_MEMORY => request.limits.max_memory = value,
+            YTT_SETTING_TIMEOUT_NS => request.limits.timeout = (value != 0).then(|| Duration::from_nanos(value)),
+            _ => return Err(unknown("ytt_setting", setting)),
+        }
+        Ok(())
+    })
+}
+
+/// Lets `cancel` stop the renders that use this request. NULL takes that away.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_request_set_cancel(
+    request: Option<&mut ytt_request>,
+    cancel: Option<&ytt_cancel>,
+    report: Option<&mut MaybeUninit<*mut ytt_report>>,
+) -> ytt_status {
+    fallible(report, || {
+        required(request, "request")?.0.cancel = cancel.map(|cancel| cancel.0.clone());
+        Ok(())
+    })
+}
+
+fn task(number: u64) -> Result<Task> {
+    match number {
+        YTT_TASK_RENDER => Ok(Task::Render),
+        YTT_TASK_CHECK => Ok(Task::Check),
+        YTT_TASK_INSPECT_VALUES => Ok(Task::InspectValues),
+        YTT_TASK_OPENAPI => Ok(Task::InspectSchema(SchemaFormat::OpenApi)),
+        YTT_TASK_JSON_SCHEMA => Ok(Task::InspectSchema(SchemaFormat::JsonSchema)),
+        _ => Err(unknown("task", number)),
+    }
+}
+
+fn format(number: u64) -> Result<Format> {
+    match number {
+        YTT_FORMAT_YAML => Ok(Format::Yaml),
+        YTT_FORMAT_JSON => Ok(Format::Json),
+        YTT_FORMAT_JSON_LINES => Ok(Format::JsonLines),
+        YTT_FORMAT_POSITIONS => Ok(Format::Positions),
+        _ => Err(unknown("format", number)),
+    }
+}
