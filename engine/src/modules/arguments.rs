@@ -1,6 +1,6 @@
 //! The arguments of module functions. As in the reference, most of them ignore a keyword that they do not know.
 
-use ytt_vm::{Args, Result, Value, error, fail};
+use ytt_vm::{Args, Result, Value, error, fail, optional};
 
 /// Exactly `N` positional arguments.
 #[inline]
@@ -27,20 +27,19 @@ pub(super) fn only_string<'v>(args: Args<'_, 'v>) -> Result<&'v [u8]> {
     string(positional::<1>(args)?[0])
 }
 
-/// A keyword argument that is false unless given.
-pub(super) fn flag(args: Args<'_, '_>, name: &str) -> Result<bool> {
-    args.named().find(|(keyword, _)| *keyword == name).map_or(Ok(false), |(_, value)| value.to(name))
+/// A keyword argument that is true or false, if it is given.
+pub(super) fn flag(args: Args<'_, '_>, name: &str) -> Result<Option<bool>> {
+    optional(args.named().find(|(keyword, _)| *keyword == name).map(|(_, value)| value), name)
 }
 
-/// An encoder's only keyword argument, which is 0 unless given.
-pub(super) fn indent(args: Args<'_, '_>) -> Result<usize> {
-    args.named().try_fold(0, |_, (keyword, value)| {
-        if keyword != "indent" {
-            return Err(error(format!("invalid argument name: {keyword}")).suggest(keyword, ["indent"]).into());
-        }
-        match value.to::<i64>(keyword)? {
+/// The `indent` of an encoder, which is 0 unless given. An encoder refuses a keyword that is not among those `known`.
+pub(super) fn indent(args: Args<'_, '_>, known: &[&str]) -> Result<usize> {
+    args.named().try_fold(0, |indent, (keyword, value)| match keyword {
+        "indent" => match value.to::<i64>(keyword)? {
             spaces @ 0..=8 => Ok(spaces as usize),
             _ => fail!("indent value must be between 0 and 8"),
-        }
+        },
+        _ if known.contains(&keyword) => Ok(indent),
+        _ => Err(error(format!("invalid argument name: {keyword}")).suggest(keyword, known).into()),
     })
 }

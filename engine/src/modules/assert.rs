@@ -38,7 +38,7 @@ fn equals<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 
 fn yaml_text<'v>(vm: &Vm<'v>, value: Value<'v>) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    crate::encode::yaml(vm, &mut out, &ytt_yaml::Item::element(vm.node(value, Pos::NONE)?, Pos::NONE))?;
+    crate::encode::yaml_value(vm, &mut out, value)?;
     Ok(out)
 }
 

@@ -23,7 +23,8 @@ fn codec(args: Args<'_, '_>) -> Result<&'static GeneralPurpose> {
         [GeneralPurpose::new(alphabet, padded), GeneralPurpose::new(alphabet, raw)]
     }
     static CODECS: [[GeneralPurpose; 2]; 2] = [pair(&alphabet::STANDARD), pair(&alphabet::URL_SAFE)];
-    Ok(&CODECS[usize::from(flag(args, "url")?)][usize::from(flag(args, "raw")?)])
+    let index = |name| flag(args, name).map(|flag| usize::from(flag == Some(true)));
+    Ok(&CODECS[index("url")?][index("raw")?])
 }
 
 fn encode<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {

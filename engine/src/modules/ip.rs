@@ -16,14 +16,14 @@ fn parse_addr<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let text = only_string(args)?;
     vm.charge_bytes(text.len())?;
     let Some(address) = address(text) else { fail!("invalid IP address: {}", text.as_bstr()) };
-    Ok(Address(address.to_canonical()).into_value(vm))
+    Address(address.to_canonical()).into_struct(vm, &[])
 }
 
 fn parse_cidr<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let text = only_string(args)?;
     vm.charge_bytes(text.len())?;
     let Some((address, network)) = cidr(text) else { fail!("invalid CIDR address: {}", text.as_bstr()) };
-    vm.tuple(&[Address(address.to_canonical()).into_value(vm), network.into_value(vm)])
+    vm.tuple(&[Address(address.to_canonical()).into_struct(vm, &[])?, network.into_struct(vm, &[])?])
 }
 
 fn address(text: &[u8]) -> Option<IpAddr> {
@@ -58,7 +58,7 @@ impl<'v> Parsed<'v> for Address {
         Builtin::of_object("ip.addr.string"),
     ];
 
-    fn member(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
+    fn method(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
         match name {
             "is_ipv4" => Ok(Value::Bool(self.0.is_ipv4())),
             "is_ipv6" => Ok(Value::Bool(self.0.is_ipv6())),
@@ -71,9 +71,9 @@ impl<'v> Parsed<'v> for Network {
     const TYPE: &'static str = "@ytt:ip.net";
     const METHODS: &'static [Builtin] = &[Builtin::of_object("ip.net.addr"), Builtin::of_object("ip.net.string")];
 
-    fn member(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
+    fn method(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
         match name {
-            "addr" => Ok(Address(self.base).into_value(vm)),
+            "addr" => Address(self.base).into_struct(vm, &[]),
             _ => vm.string(format!("{}/{}", self.base, self.prefix)),
         }
     }

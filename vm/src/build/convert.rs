@@ -2,7 +2,7 @@
 
 use ytt_yaml::{Item, Kind, MAX_DEPTH, Meta, Node, Pos};
 
-use crate::{Error, Result, Struct, Value, Vm, error, too_deep};
+use crate::{Error, Result, Struct, Value, Vm, error, fail, too_deep};
 
 impl<'v> Value<'v> {
     /// The node for a value that needs no converting.
@@ -85,6 +85,9 @@ impl<'v> Vm<'v> {
                     (item.key, item.value) = (child(key)?, child(value)?);
                 }
                 Node::map(items)
+            }
+            Value::Struct(Struct { opaque_type: Some(name), .. }) => {
+                fail!("Unable to convert value: {name} does not automatically encode (hint: use .string())")
             }
             Value::Struct(fields) => self.struct_node(fields, pos, depth)?,
             Value::BigInt(big) => Node::BigInt(ytt_yaml::Slice::new(self.slice(self.decimal(big)?.as_bytes())?)),

@@ -11,6 +11,7 @@ use ytt_yaml::Slice;
 use crate::{Cells, Dict, Error, Result, Value, Vm, builtins, error, fail};
 
 const MAX_SHIFT: i64 = 511;
+const EXCESSIVE_REPEAT: usize = 1 << 30;
 
 impl<'v> Vm<'v> {
     pub(crate) fn unary(&self, op: UnaryOp, value: Value<'v>) -> Result<Value<'v>> {
@@ -111,6 +112,9 @@ impl<'v> Vm<'v> {
             Some(count) => count as usize,
             None => fail!("repeat count {} too large", self.describe(times)),
         };
+        if let len @ EXCESSIVE_REPEAT.. = sequence.length().unwrap_or(0) * count {
+            fail!("excessive repeat ({len} elements)");
+        }
         let repeated = |cells: Cells<'v>| self.slice_with(cells.len() * count, |at| cells[at % cells.len()].clone());
         match sequence {
             Value::List(list) => Ok(self.list_from(repeated(list.items())?)),

@@ -64,6 +64,8 @@ impl<'v> Vm<'v> {
                 (Object(_), Object(_)) => ptr::eq(x.builtin, y.builtin) && self.equal(x.receiver, y.receiver)?,
                 _ => ptr::eq(x, y),
             },
+            // What can be looped over, as `"a".elems()` can, is equal to what is spelled alike.
+            (Object(x), Object(y)) if a.is_iterable() && b.is_iterable() => x.repr(self)? == y.repr(self)?,
             (Object(x), Object(y)) => ptr::addr_eq(*x, *y),
             (Fragment(..), Fragment(..)) => {
                 let problem = error("two YAML fragments cannot be compared");

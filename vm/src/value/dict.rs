@@ -136,6 +136,10 @@ impl<'v> Dict<'v> {
 
     pub fn remove(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
         self.guard.check("delete from", NAME)?;
+        // As in the reference, a dict that never had a key does not look at this one.
+        if self.buffer.get().is_empty() {
+            return Ok(None);
+        }
         let Some(entry) = self.find(vm, key)?.0 else { return Ok(None) };
         entry.key.set(Value::Unbound);
         self.live.set(self.live.get() - 1);

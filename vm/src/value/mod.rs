@@ -87,7 +87,7 @@ impl<'v> Value<'v> {
             Self::Dict(_) => "dict",
             Self::Set(_) => "set",
             Self::Range(_) => "range",
-            Self::Struct(_) => "struct",
+            Self::Struct(fields) => fields.opaque_type.unwrap_or(&"struct"),
             Self::Fragment(..) => "yamlfragment",
             Self::Function(_) => "function",
             Self::Builtin(_) | Self::Bound(_) => "builtin_function_or_method",

@@ -15,23 +15,45 @@ pub struct Struct<'v> {
     /// Empty in a view until a map or array is read from it, and then `Unbound` for each item that has not been.
     values: Cell<Cells<'v>>,
     pub(crate) is_view: bool,
+    /// The type of a struct that stands for something else, such as a URL, and cannot enter a tree.
+    pub(crate) opaque_type: Option<&'static &'static str>,
 }
 
 impl<'v> Vm<'v> {
     /// A struct with these fields, whose names are distinct.
     pub fn structure(&self, fields: &[(&'v [u8], Value<'v>)]) -> Result<Value<'v>> {
+        self.structure_of_type(None, fields)
+    }
+
+    /// A struct that `type()` gives another name, and that cannot be written as YAML.
+    pub fn opaque_structure(
+        &self,
+        type_name: &'static &'static str,
+        fields: &[(&'v [u8], Value<'v>)],
+    ) -> Result<Value<'v>> {
+        self.structure_of_type(Some(type_name), fields)
+    }
+
+    fn structure_of_type(
+        &self,
+        opaque_type: Option<&'static &'static str>,
+        fields: &[(&'v [u8], Value<'v>)],
+    ) -> Result<Value<'v>> {
         let items =
             self.slice_with(fields.len(), |at| Item::entry(Node::bytes(fields[at].0), Node::Null, Pos::NONE))?;
         let values = Cell::new(&*self.slice_with(fields.len(), |at| Cell::new(fields[at].1))?);
-        Ok(Value::Struct(self.alloc(Struct { items, values, is_view: false })))
+        Ok(Value::Struct(self.alloc(Struct { items, values, is_view: false, opaque_type })))
     }
 
     /// A node as structs and lists. Its maps must have string keys, and its items no annotations or tags.
     pub fn view(&self, node: Node<'v>) -> Result<Value<'v>> {
         match node {
-            Node::Map(items) => {
-                Ok(Value::Struct(self.alloc(Struct { items: items.get(), values: Cell::new(&[]), is_view: true })))
-            }
+            Node::Map(items) => Ok(Value::Struct(self.alloc(Struct {
+                items: items.get(),
+                values: Cell::new(&[]),
+                is_view: true,
+                opaque_type: None,
+            }))),
             Node::Array(items) => {
                 let cells = self.cells_of(items.len(), Value::None)?;
                 for (cell, item) in cells.iter().zip(items.get()) {

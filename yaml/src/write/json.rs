@@ -24,7 +24,7 @@ impl Sink<'_> {
     pub fn json(&mut self, item: &Item<'_>, style: JsonStyle, depth: usize) -> Fallible<()> {
         self.admit(0, item.pos)?;
         match item.value {
-            Node::Str(bytes) => self.json_string(&bytes, item.pos)?,
+            Node::Str(bytes) => self.json_string(&bytes, style, item.pos)?,
             Node::Float(value) if value.is_finite() => json_float(self.out, value),
             Node::Float(_) => return Err(Error::new("JSON cannot hold NaN or infinity", item.pos)),
             Node::Map(items) if !items.is_empty() => self.json_object(&items, style, descend(depth, item.pos)?)?,
@@ -49,7 +49,7 @@ impl Sink<'_> {
         for (at, (name, index)) in self.json_members(items, style)?.iter().enumerate() {
             self.out.push(if at == 0 { b'{' } else { b',' });
             self.json_line(style, depth);
-            self.json_string(name, items[*index].pos)?;
+            self.json_string(name, style, items[*index].pos)?;
             self.put(if style.indent == 0 { b":" } else { b": " });
             self.json(&items[*index], style, depth)?;
         }
@@ -94,7 +94,7 @@ impl Sink<'_> {
         }
     }
 
-    fn json_string(&mut self, mut rest: &[u8], pos: Pos) -> Fallible<()> {
+    fn json_string(&mut self, mut rest: &[u8], style: JsonStyle, pos: Pos) -> Fallible<()> {
         self.out.push(b'"');
         loop {
             let run = rest.iter().position(|&byte| !IS_ORDINARY[usize::from(byte)]).unwrap_or(rest.len());
@@ -104,14 +104,14 @@ impl Sink<'_> {
                 break;
             }
             rest = &rest[run..];
-            rest = &rest[self.json_character(rest)..];
+            rest = &rest[self.json_character(rest, style)..];
         }
         self.out.push(b'"');
         Ok(())
     }
 
     /// Writes the character, or the stray byte, that `bytes` starts with, and returns its length.
-    fn json_character(&mut self, bytes: &[u8]) -> usize {
+    fn json_character(&mut self, bytes: &[u8], style: JsonStyle) -> usize {
         let (Some(c), length) = bstr::decode_utf8(bytes) else {
             self.put(br"\ufffd");
             return 1;
@@ -119,6 +119,7 @@ impl Sink<'_> {
         match c {
             '"' | '\\' => self.put(&[b'\\', c as u8]),
             '\x08' | '\t' | '\n' | '\x0C' | '\r' => self.put(&[b'\\', b"btn fr"[c as usize - 8]]),
+            '<' | '>' | '&' if style.keep_html => self.put(&[c as u8]),
             ..='\x7F' | '\u{2028}' | '\u{2029}' => {
                 let _ = write!(self.out, "\\u{:04x}", u32::from(c));
             }

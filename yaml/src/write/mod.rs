@@ -43,6 +43,8 @@ pub struct JsonStyle {
     pub indent: usize,
     /// Keep keys in source order instead of sorting them.
     pub keep_order: bool,
+    /// Write `<`, `>` and `&` as they are instead of escaping them.
+    pub keep_html: bool,
 }
 
 /// Writes a document as JSON, with no final line break.

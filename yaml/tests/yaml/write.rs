@@ -36,7 +36,7 @@ fn every_format() {
 
 #[test]
 fn json_can_be_indented_and_unsorted() {
-    let indented = json("{b: [1, {}], a: []}", JsonStyle { indent: 2, keep_order: true });
+    let indented = json("{b: [1, {}], a: []}", JsonStyle { indent: 2, keep_order: true, ..JsonStyle::default() });
     assert_eq!(indented, "{\n  \"b\": [\n    1,\n    {}\n  ],\n  \"a\": []\n}");
 }
 

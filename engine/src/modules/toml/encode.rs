@@ -14,7 +14,7 @@ const DEFAULT_INDENT: usize = 2;
 
 pub(super) fn encode<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let [value] = positional(args)?;
-    let indent = Some(indent(args)?).filter(|&spaces| spaces > 0).unwrap_or(DEFAULT_INDENT);
+    let indent = Some(indent(args, &["indent"])?).filter(|&spaces| spaces > 0).unwrap_or(DEFAULT_INDENT);
     let Node::Map(items) = vm.node(value, Pos::NONE)? else {
         fail!("toml: the top-level value must be a map, but was {}", value.type_name())
     };

@@ -31,7 +31,7 @@ struct User<'v> {
 pub(super) fn parse<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let text = only_string(args)?;
     vm.charge(text.len() / 4)?;
-    Url::parse(vm, text).map(|url| url.into_value(vm)).map_err(|error| match error.is_catchable() {
+    Url::parse(vm, text).and_then(|url| url.into_value(vm)).map_err(|error| match error.is_catchable() {
         true => {
             error.edit(|problem| problem.message.insert_str(0, &format!("parse {}: ", vm.describe(Value::bytes(text)))))
         }
@@ -116,6 +116,10 @@ impl<'v> Url<'v> {
             .try_for_each(|part| vm.write_str(out, Value::bytes(part)))
     }
 
+    fn into_value(self, vm: &Vm<'v>) -> Result<Value<'v>> {
+        self.into_struct(vm, &[(b"user", self.user.map_or(Ok(Value::None), |user| user.into_value(vm))?)])
+    }
+
     fn hostname(&self) -> &'v [u8] {
         let name = self.host.rsplit_once_str(":").filter(|(_, port)| is_port(port)).map_or(self.host, |(name, _)| name);
         name.strip_prefix(b"[").and_then(|name| name.strip_suffix(b"]")).unwrap_or(name)
@@ -165,6 +169,11 @@ impl<'v> User<'v> {
         Ok(Self { name: unescape(name)?, password: rest.get(1..).map(unescape).transpose()? })
     }
 
+    fn into_value(self, vm: &Vm<'v>) -> Result<Value<'v>> {
+        let password = self.password.map_or(Value::None, Value::bytes);
+        self.into_struct(vm, &[(b"name", Value::bytes(self.name)), (b"password", password)])
+    }
+
     fn write(&self, vm: &Vm<'v>, out: &mut Vec<u8>) -> Result<()> {
         Part::User.escape(vm, out, self.name)?;
         if let Some(password) = self.password {
@@ -177,18 +186,16 @@ impl<'v> User<'v> {
 
 impl<'v> Parsed<'v> for Url<'v> {
     const TYPE: &'static str = "@ytt:url.value";
-    const FIELDS: &'static [&'static str] = &["user"];
     const METHODS: &'static [Builtin] = &[
-        Builtin::of_object("url.value.hostname"),
-        Builtin::of_object("url.value.string"),
         Builtin::of_object("url.value.without_user"),
+        Builtin::of_object("url.value.string"),
+        Builtin::of_object("url.value.hostname"),
     ];
 
-    fn member(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
+    fn method(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
         match name {
-            "user" => Ok(self.user.map_or(Value::None, |user| user.into_value(vm))),
             "hostname" => vm.charge_bytes(self.host.len()).map(|()| Value::bytes(self.hostname())),
-            "without_user" => Ok(Self { user: None, ..*self }.into_value(vm)),
+            "without_user" => Self { user: None, ..*self }.into_value(vm),
             _ => vm.string_with(|out| self.write(vm, out)),
         }
     }
@@ -196,14 +203,9 @@ impl<'v> Parsed<'v> for Url<'v> {
 
 impl<'v> Parsed<'v> for User<'v> {
     const TYPE: &'static str = "@ytt:url.user";
-    const FIELDS: &'static [&'static str] = &["name", "password"];
     const METHODS: &'static [Builtin] = &[Builtin::of_object("url.user.string")];
 
-    fn member(&self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
-        match name {
-            "name" => Ok(Value::bytes(self.name)),
-            "password" => Ok(self.password.map_or(Value::None, Value::bytes)),
-            _ => vm.string_with(|out| self.write(vm, out)),
-        }
+    fn method(&self, vm: &Vm<'v>, _: &str) -> Result<Value<'v>> {
+        vm.string_with(|out| self.write(vm, out))
     }
 }
