@@ -50,7 +50,7 @@ pub struct Vocabulary {
     pub builtins: &'static [&'static str],
     /// What the VM needs to find a method without looking at its name.
     pub method_id: fn(&str) -> u32,
-    /// The annotations that ytt acts on. Another name in one of their namespaces gets a warning.
+    /// The annotations that the engine acts on. Another name in one of their namespaces gets a warning.
     pub annotations: &'static [&'static str],
 }
 

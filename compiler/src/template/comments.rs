@@ -2,6 +2,7 @@
 
 use ytt_yaml::read::Comment;
 
+use crate::bytecode::MAP_KEY_OVERRIDE;
 use crate::context::{Context, Place};
 use crate::diagnostic::Result;
 
@@ -21,8 +22,8 @@ pub enum Role {
     Annotation,
 }
 
-/// The annotations that only the compiler acts on.
-pub const COMPILER_ANNOTATIONS: [&str; 3] = [CODE, VALUE, TEMPLATED_STRINGS];
+/// The annotations of the template language itself.
+pub const OWN_ANNOTATIONS: [&str; 4] = [CODE, VALUE, TEMPLATED_STRINGS, MAP_KEY_OVERRIDE];
 const COMMENT: &str = "comment";
 const CODE: &str = "template/code";
 const VALUE: &str = "template/value";

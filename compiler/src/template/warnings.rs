@@ -2,7 +2,7 @@
 
 use ytt_yaml::{Item, Node};
 
-use super::comments::{COMPILER_ANNOTATIONS, Directive, Role};
+use super::comments::{Directive, OWN_ANNOTATIONS, Role};
 use crate::context::{Context, Place};
 
 const STATEMENT_WORDS: [&str; 10] = ["if", "elif", "else", "for", "while", "def", "end", "load", "return", "break"];
@@ -19,20 +19,21 @@ pub fn placeholders(context: &mut Context, text: &str, lines: &[u32]) {
     }
 }
 
+fn known_annotations(context: &Context) -> impl Iterator<Item = &'static str> + Clone + use<> {
+    context.options.vocabulary.annotations.iter().copied().chain(OWN_ANNOTATIONS)
+}
+
 /// Checks the name of an annotation on `item`.
 pub fn annotation_name(context: &mut Context, directive: &Directive, item: &Item) {
     let name = directive.name;
-    let annotations = context.options.vocabulary.annotations;
-    if annotations.contains(&name) {
+    let known = known_annotations(context);
+    if known.clone().any(|known| known == name) {
         return;
     }
     let at = Place::line(directive.at.line);
-    let known = annotations.iter().chain(&COMPILER_ANNOTATIONS);
     let namespace = name.find('/').map(|slash| &name[..=slash]);
     let with_slash = name.replace('.', "/");
-    if known
-        .clone()
-        .any(|known| *known == with_slash || namespace.is_some_and(|namespace| known.starts_with(namespace)))
+    if known.clone().any(|known| known == with_slash || namespace.is_some_and(|namespace| known.starts_with(namespace)))
     {
         let problem = context.error(at, format!("there is no annotation @{name}, so it is ignored"));
         return context.warn(problem.suggest(name, known));
@@ -56,7 +57,7 @@ pub fn annotations_in_closed_blocks(context: &mut Context, directives: &[Directi
     let mut depth = 0;
     for directive in directives {
         match directive.role(node_line) {
-            Role::Annotation if !context.options.vocabulary.annotations.contains(&directive.name) => {}
+            Role::Annotation if !known_annotations(context).any(|known| known == directive.name) => {}
             Role::Annotation | Role::TemplatedStrings => waiting.push((directive, depth)),
             Role::Code if !waiting.is_empty() => {
                 let code = directive.text.split(" #").next().unwrap_or_default().trim();

@@ -13,7 +13,7 @@ use ytt_yaml::FileId;
 const VOCABULARY: Vocabulary = Vocabulary {
     builtins: &["dict", "len", "max", "range", "str"],
     method_id: |_| 0,
-    annotations: &["data/values", "overlay/match", "overlay/remove", "overlay/replace", "yaml/map-key-override"],
+    annotations: &["data/values", "overlay/match", "overlay/remove", "overlay/replace"],
 };
 
 fn compile<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<Unit<'a>> {

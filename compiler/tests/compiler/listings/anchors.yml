@@ -4,7 +4,10 @@ computed: &computed
   a: #@ 1
 copy: *computed
 mixed: {<<: *computed, c: 3}
-twice: {a: 1, a: 2}
+twice:
+  a: 1
+  #@yaml/map-key-override
+  a: 2
 flow: [
   1,
   #@ if/end False:
