@@ -33,7 +33,7 @@ fn equals<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let side =
         |label, value: Value<'_>, text: &[u8]| format!("({label} type: {})\n{}", value.type_name(), text.as_bstr());
     let (expected, actual) = (side("expected", expected, &expected_text), side("was", actual, &actual_text));
-    Err(Problem::new(Kind::Assertion, format!("Not equal:\n{expected}\n\n{actual}")).into())
+    fail!("Not equal:\n{expected}\n\n{actual}")
 }
 
 fn yaml_text<'v>(vm: &Vm<'v>, value: Value<'v>) -> Result<Vec<u8>> {

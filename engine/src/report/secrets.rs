@@ -9,6 +9,8 @@ use ytt_yaml::{FileId, Item, Node, read};
 
 use crate::{Values, api::Form};
 
+/// The label of a detail that quotes an evaluation error, and so is searched like one.
+pub(crate) const QUOTED_ERROR: &str = "error";
 const STAND_IN: &str = "<supplied value>";
 /// Shorter text is hidden only between quotes, since it may well be a word of the message.
 const SHORTEST_BARE: usize = 8;
@@ -47,6 +49,9 @@ impl Secrets {
         if matches!(problem.kind, Kind::Evaluation | Kind::Overlay) {
             let details = problem.details.iter_mut().map(|detail| &mut detail.text);
             details.chain([&mut problem.message]).for_each(|text| self.hide_in(text));
+        } else {
+            let quotes = problem.details.iter_mut().filter(|detail| detail.label == QUOTED_ERROR);
+            quotes.for_each(|detail| self.hide_in(&mut detail.text));
         }
         problem
     }

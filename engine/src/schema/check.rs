@@ -15,6 +15,7 @@ pub(super) const PROBLEM_SIZE: usize = 1024;
 /// Looking for the nearest key costs as much as the map is wide, so only this many problems get a suggestion.
 const MOST_SUGGESTIONS: usize = 100;
 const MOST_KEYS_LISTED: usize = 12;
+const BOOLEAN_WORDS: &str = "y, n, yes, no, on and off are booleans too; to make a string, put it in quotes";
 
 /// The value of `item` with its defaults. What it shares with `checked` is taken to be complete and right.
 pub(super) fn complete<'v>(vm: &Vm<'v>, expected: &Type<'v>, item: &Item<'v>, checked: Node<'v>) -> Result<Node<'v>> {
@@ -154,10 +155,11 @@ fn mismatch(expected: &Type<'_>, item: &Item<'_>) -> Problem {
         (Node::Str(_), Shape::Boolean | Shape::Integer | Shape::Float) if item.pos.file.is_supplied() => {
             problem.hint("quotes and -v always give a string; leave out the quotes, or use --data-value-yaml")
         }
-        (Node::Bool(_) | Node::Int(_) | Node::BigInt(_) | Node::Float(_), Shape::String) => {
+        (Node::Bool(_), Shape::String) => problem.hint(BOOLEAN_WORDS),
+        (Node::Int(_) | Node::BigInt(_) | Node::Float(_), Shape::String) => {
             problem.hint("to make it a string, put it in quotes")
         }
-        (Node::Null, _) => problem.hint("leave the key out to keep its default; only @schema/nullable allows null"),
+        (Node::Null, _) if !expected.required => problem.hint("leave the key out to keep its default; only @schema/nullable allows null"),
         _ => problem,
     }
 }
@@ -167,7 +169,8 @@ fn undeclared(map: &Type<'_>, fields: Fields<'_>, item: &Item<'_>, suggest: bool
     let keys = || fields.defaults.iter().map(|field| key_text(field.key));
     let expected = match fields.defaults.len() {
         0 => "no keys".to_owned(),
-        1..=MOST_KEYS_LISTED => format!("one of {}", keys().collect::<Vec<_>>().join(", ")),
+        1 => keys().collect(),
+        2..=MOST_KEYS_LISTED => format!("one of {}", keys().collect::<Vec<_>>().join(", ")),
         count => format!("one of {count} keys"),
     };
     let key = key_text(item.key);
@@ -179,7 +182,7 @@ fn undeclared(map: &Type<'_>, fields: Fields<'_>, item: &Item<'_>, suggest: bool
         _ if fields.defaults.is_empty() => {
             problem.hint("to allow any keys, declare the map with #@schema/map-of or #@schema/type any=True")
         }
-        Node::Bool(_) => problem.hint("YAML reads y, n, yes, no, on and off as booleans; put the key in quotes"),
+        Node::Bool(_) => problem.hint(BOOLEAN_WORDS),
         _ if suggest => problem.suggest(&key, keys()),
         _ => problem,
     }

@@ -18,8 +18,6 @@ pub(crate) use export::export;
 pub(crate) use path::{Path, key_text};
 pub(crate) use types::{Shape, Type, is_shared};
 
-pub(crate) use crate::validation::validate;
-
 /// Plain data in the arena. Functions stay in the VM's side table.
 #[derive(Clone, Copy)]
 pub(crate) struct Schema<'v> {

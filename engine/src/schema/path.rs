@@ -5,6 +5,8 @@ use std::fmt;
 use bstr::ByteSlice;
 use ytt_yaml::{Item, Node};
 
+use crate::report::key_name;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Path<'a> {
     Root,
@@ -42,12 +44,7 @@ impl fmt::Display for Path<'_> {
     }
 }
 
+/// A key with no quotes.
 pub(crate) fn key_text(key: Node<'_>) -> String {
-    match key {
-        Node::Str(text) | Node::BigInt(text) => text.to_str_lossy().into_owned(),
-        Node::Bool(bool) => bool.to_string(),
-        Node::Int(int) => int.to_string(),
-        Node::Float(float) => float.to_string(),
-        other => format!("({})", other.type_name()),
-    }
+    key.as_bytes().map_or_else(|| key_name(key), |text| text.to_str_lossy().into_owned())
 }

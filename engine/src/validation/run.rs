@@ -1,11 +1,11 @@
 //! Walking the final values, and wording what their rules find.
 
-use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_compiler::diagnostic::{Detail, Kind, Problem};
 use ytt_vm::{Error, Result, Value, Vm, deferred, fail, too_deep};
-use ytt_yaml::{Item, MAX_DEPTH, Node, Unknown};
+use ytt_yaml::{Item, MAX_DEPTH, Node, Pos, Unknown};
 
 use super::{ASSERT_VALIDATE, Function, Rule, Validation, rule::Violation};
-use crate::schema::{Path, Schema, Type, is_shared, record};
+use crate::{report::QUOTED_ERROR, schema::{Path, Schema, Type, is_shared, record}};
 
 /// Runs the schema's rules and each `@assert/validate` on the final values, and fails with every violation.
 /// Warnings and deferred rules go to `notes`.
@@ -86,10 +86,10 @@ impl<'v> Validator<'_, 'v> {
         for rule in rules {
             match rule.judge(self.vm, value) {
                 Ok(None) => {}
-                Ok(Some(violation)) => self.report(validation, rule, violation, subject)?,
+                Ok(Some(violation)) => self.report(validation, rule, findings(violation, subject), subject)?,
                 Err(error) if error.is_fatal() => return Err(error.or_at(validation.pos)),
                 Err(error) if error.is_deferred() => self.defer(validation, &[*rule], &error, subject.path)?,
-                Err(error) => self.report(validation, rule, Violation::new(reason(error.first())), subject)?,
+                Err(error) => self.report(validation, rule, vec![reason(error.first())], subject)?,
             }
         }
         Ok(())
@@ -149,7 +149,7 @@ impl<'v> Validator<'_, 'v> {
         &mut self,
         validation: &Validation<'v>,
         rule: &Rule<'v>,
-        violation: Violation,
+        findings: Vec<Detail>,
         Subject { item, path, .. }: Subject<'_, 'v>,
     ) -> Result<()> {
         let message = if validation.only_warns {
@@ -159,13 +159,7 @@ impl<'v> Validator<'_, 'v> {
         };
         let problem = Problem::new(Kind::Validation, message).at(item.pos);
         let mut problem = problem.detail_at(demand(validation), rule.describe(self.vm)?, "by", validation.pos);
-        if !violation.found.is_empty() {
-            problem = problem.detail("found", violation.found);
-        }
-        let items = item.value.items().unwrap_or_default();
-        for (label, at) in violation.items {
-            problem = problem.detail_at(label, Path::Index(path, at).to_string(), "at", items[at].pos);
-        }
+        problem.details.extend(findings);
         if validation.only_warns {
             record(self.vm, self.notes, problem.warning(), path)
         } else {
@@ -188,8 +182,22 @@ fn demand(validation: &Validation<'_>) -> &'static str {
     if validation.only_warns { "should be" } else { "must be" }
 }
 
-/// Why a rule's function stopped, without the names of the builtins that stopped it.
-fn reason(problem: &Problem) -> &str {
-    let message = problem.message.as_str();
-    ["assert.fail: fail: ", "fail: ", "check: "].iter().find_map(|name| message.strip_prefix(name)).unwrap_or(message)
+fn findings(Violation { found, items }: Violation, Subject { item, path, .. }: Subject<'_, '_>) -> Vec<Detail> {
+    let array = item.value.items().unwrap_or_default();
+    let found = (!found.is_empty()).then_some(Detail { label: "found", text: found, place: None });
+    let at_fault = |(label, at)| detail_at(label, Path::Index(path, at).to_string(), array[at].pos);
+    found.into_iter().chain(items.into_iter().map(at_fault)).collect()
+}
+
+/// Why a rule stopped: what it said on purpose, without the name of the builtin, or else the error that it ran into.
+fn reason(problem: &Problem) -> Detail {
+    if problem.kind != Kind::Assertion {
+        return detail_at(QUOTED_ERROR, problem.message.clone(), problem.pos);
+    }
+    let said = ["assert.fail: fail: ", "fail: ", "check: "].iter().find_map(|name| problem.message.strip_prefix(name));
+    Detail { label: "found", text: said.unwrap_or(&problem.message).to_owned(), place: None }
+}
+
+fn detail_at(label: &'static str, text: String, pos: Pos) -> Detail {
+    Detail { label, text, place: pos.is_known().then_some(("at", pos)) }
 }

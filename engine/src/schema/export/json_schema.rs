@@ -16,13 +16,14 @@ type Constraints<'v> = Vec<(&'static str, Node<'v>)>;
 pub(super) fn document<'v>(vm: &Vm<'v>, root: &Type<'v>) -> Result<Node<'v>> {
     let mut out = Keywords::new(vm);
     out.set("$schema", Node::str("https://json-schema.org/draft/2020-12/schema"));
-    describe::<JsonSchema>(out, root)
+    describe::<JsonSchema>(out, root, false)
 }
 
 struct JsonSchema;
 
 impl Dialect for JsonSchema {
     const HAS_ITEM_RULES: bool = true;
+    const HAS_MAP_DEFAULTS: bool = true;
 
     fn kind<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()> {
         match (type_keyword(declared.shape).map(Node::str), allows_null(declared)) {
@@ -44,17 +45,17 @@ impl Dialect for JsonSchema {
         Ok(())
     }
 
-    fn rules<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()> {
+    fn rules<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>, is_preset: bool) -> Result<()> {
         let mut constraints = Vec::new();
         for rule in firm_rules(declared) {
-            constraints.extend(express(out.vm, declared, *rule)?);
+            constraints.extend(express(out.vm, declared, *rule, is_preset)?);
         }
         out.require_all(constraints)
     }
 
-    fn is_required(field: &Type<'_>) -> bool {
-        let has_required_fields = |fields: &[Type<'_>]| field.uses.required && fields.iter().any(Self::is_required);
-        field.required || field.own_defaults().is_some_and(has_required_fields)
+    fn is_required(field: &Type<'_>, is_preset: bool) -> bool {
+        let inner = field.own_defaults().filter(|_| field.uses.required).unwrap_or_default();
+        !is_preset && (field.required || inner.iter().any(|field| Self::is_required(field, false)))
     }
 }
 
@@ -63,19 +64,19 @@ fn allows_null(declared: &Type<'_>) -> bool {
         && !firm_rules(declared).any(|rule| matches!(rule, Rule::NotNull))
 }
 
-fn express<'v>(vm: &Vm<'v>, declared: &Type<'v>, rule: Rule<'v>) -> Result<Constraints<'v>> {
+fn express<'v>(vm: &Vm<'v>, declared: &Type<'v>, rule: Rule<'v>, is_preset: bool) -> Result<Constraints<'v>> {
     let is_number =
         |node| matches!(node, Node::Int(_) | Node::BigInt(_)) || matches!(node, Node::Float(it) if it.is_finite());
     Ok(match rule {
         Rule::Min(least) if is_number(least) => vec![("minimum", least)],
         Rule::Max(most) if is_number(most) => vec![("maximum", most)],
-        Rule::MinLen(least @ 1..) => min_length(vm, declared, least)?,
-        Rule::MaxLen(most @ 0..) => lengths(declared).map(|[_, keyword]| (keyword, Node::Int(most))).collect(),
+        Rule::MinLen(least @ 1..) => min_length(vm, lengths(declared, is_preset), least)?,
+        Rule::MaxLen(most @ 0..) => lengths(declared, is_preset).into_iter().map(|[_, keyword]| (keyword, Node::Int(most))).collect(),
         Rule::OneOf(options) if options.iter().all(|option| has_no_map(option.value)) => {
             let options = options.iter().map(|option| option.value).filter(|option| !matches!(option, Node::Null));
             vec![("enum", array(vm, options.chain(allows_null(declared).then_some(Node::Null)))?)]
         }
-        Rule::OneNotNull(keys) => one_not_null(vm, declared, keys)?,
+        Rule::OneNotNull(keys) if matches!(declared.shape, Shape::Map(_)) && !is_preset => one_not_null(vm, declared, keys)?,
         Rule::Unique(Selector::Whole) => vec![("uniqueItems", Node::Bool(true))],
         Rule::ExactlyOne(Selector::Key(key)) => exactly_one(vm, declared, key)?,
         _ => Vec::new(),
@@ -91,19 +92,17 @@ fn has_no_map(option: Node<'_>) -> bool {
 }
 
 /// The length keywords that apply. Those of a map do only if no default adds keys to it.
-fn lengths(declared: &Type<'_>) -> impl Iterator<Item = [&'static str; 2]> {
-    let gains_keys = matches!(declared.shape, Shape::Map(_))
-        || matches!(declared.default.value, Node::Map(defaults) if !defaults.is_empty());
+fn lengths(declared: &Type<'_>, is_preset: bool) -> Vec<[&'static str; 2]> {
     let shapes = match declared.shape {
-        Shape::Any => vec![Shape::String, Shape::Array(declared), Shape::MapOf(declared)],
-        shape => vec![shape],
+        Shape::Any => &[Shape::String, Shape::Array(declared), Shape::MapOf(declared)][..],
+        shape => &[shape],
     };
-    let keywords: Vec<_> = shapes.into_iter().filter_map(length_keywords).collect();
-    keywords.into_iter().filter(move |[least, _]| !(gains_keys && *least == "minProperties"))
+    let gains_keys = |shape: &Shape<'_>| matches!(shape, Shape::Map(_)) || is_preset && matches!(shape, Shape::MapOf(_));
+    shapes.iter().filter(|shape| !gains_keys(shape)).copied().filter_map(length_keywords).collect()
 }
 
 /// ytt counts the bytes of a string, and JSON Schema its characters, so the limit only holds as it is for ASCII.
-fn min_length<'v>(vm: &Vm<'v>, declared: &Type<'v>, least: i64) -> Result<Constraints<'v>> {
+fn min_length<'v>(vm: &Vm<'v>, lengths: Vec<[&'static str; 2]>, least: i64) -> Result<Constraints<'v>> {
     let constraint = |[keyword, _]: [&'static str; 2]| {
         if keyword != "minLength" || least == 1 {
             return Ok((keyword, Node::Int(least)));
@@ -111,14 +110,10 @@ fn min_length<'v>(vm: &Vm<'v>, declared: &Type<'v>, least: i64) -> Result<Constr
         let not_ascii = map(vm, &[("pattern", Node::str(r"[^\x00-\x7F]"))])?;
         Ok(("anyOf", array(vm, [map(vm, &[(keyword, Node::Int(least))])?, not_ascii])?))
     };
-    lengths(declared).map(constraint).collect()
+    lengths.into_iter().map(constraint).collect()
 }
 
 fn one_not_null<'v>(vm: &Vm<'v>, declared: &Type<'v>, keys: Option<&[Item<'v>]>) -> Result<Constraints<'v>> {
-    let has_other_default = matches!(declared.default.value, Node::Map(_)) && declared.own_defaults().is_none();
-    if !matches!(declared.shape, Shape::Map(_)) || has_other_default {
-        return Ok(Vec::new());
-    }
     let fields: Vec<_> = match keys {
         Some(keys) => keys.iter().filter_map(|key| declared.child(vm, 0, key.value)).collect(),
         None => declared.children().iter().collect(),

@@ -37,12 +37,14 @@ pub(crate) fn export<'v>(vm: &Vm<'v>, schema: Option<&Schema<'v>>, format: Schem
 trait Dialect {
     /// Whether the rules on the item of an array are written.
     const HAS_ITEM_RULES: bool;
+    /// Whether a map's default is written, where it is not just the defaults of its fields.
+    const HAS_MAP_DEFAULTS: bool;
 
     fn kind<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()>;
     fn examples<'v>(out: &mut Keywords<'_, 'v>, examples: &'v [Item<'v>]) -> Result<()>;
-    fn rules<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>) -> Result<()>;
+    fn rules<'v>(out: &mut Keywords<'_, 'v>, declared: &Type<'v>, is_preset: bool) -> Result<()>;
     /// Whether a value must be written out for the values to be complete.
-    fn is_required(field: &Type<'_>) -> bool;
+    fn is_required(field: &Type<'_>, is_preset: bool) -> bool;
 }
 
 /// A map being built.
@@ -88,9 +90,14 @@ impl<'a, 'v> Keywords<'a, 'v> {
 }
 
 /// Adds the keywords for a type to `out`. It goes no deeper than the schema does.
-fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>) -> Result<Node<'v>> {
+/// A value `is_preset` if the author's own default, on it or on a map around it, may have put keys into it.
+fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>, is_preset: bool) -> Result<Node<'v>> {
     let (vm, about) = (out.vm, declared.about);
-    let nested = |child: &Type<'v>| describe::<D>(Keywords::new(vm), child);
+    let has_keys = matches!(declared.default.value, Node::Map(items) if !items.is_empty());
+    let is_preset = is_preset || has_keys && declared.own_defaults().is_none();
+    // A values file replaces an array whole.
+    let is_inherited = is_preset && !matches!(declared.shape, Shape::Array(_));
+    let nested = |child: &Type<'v>| describe::<D>(Keywords::new(vm), child, is_inherited);
     out.set_text("title", about.title);
     D::kind(&mut out, declared)?;
     if about.deprecation.is_some() {
@@ -105,7 +112,7 @@ fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>) -> R
                 (property.key, property.value) = (field.default.key, nested(field)?);
             }
             out.set("properties", Node::map(properties));
-            let required: Vec<_> = fields.types.iter().filter(|field| D::is_required(field)).collect();
+            let required: Vec<_> = fields.types.iter().filter(|field| D::is_required(field, is_preset)).collect();
             if !required.is_empty() {
                 out.set("required", names(vm, required.iter().map(|field| field.default.key))?);
             }
@@ -115,11 +122,11 @@ fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>) -> R
         Shape::Array(element) => out.set("items", nested(&Type { validations: &[], ..*element })?),
         _ => {}
     }
-    // The defaults of a map are with its fields.
-    if !declared.required && !matches!(declared.shape, Shape::Map(_)) {
+    let is_with_fields = declared.own_defaults().is_some() || matches!(declared.shape, Shape::Map(_)) && !D::HAS_MAP_DEFAULTS;
+    if !declared.required && !is_with_fields {
         out.set("default", declared.default.value);
     }
-    D::rules(&mut out, declared)?;
+    D::rules(&mut out, declared, is_preset)?;
     out.finish()
 }
 
