@@ -5,7 +5,11 @@ use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm, error, fail};
 use ytt_yaml::Pos;
 
-use crate::validation::{Rule, length_limit, sequence};
+use super::arguments::string;
+use crate::{
+    encode,
+    validation::{Rule, length_limit, sequence},
+};
 
 pub(crate) const MODULE: Module = Module {
     name: "assert",
@@ -38,15 +42,12 @@ fn equals<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 
 fn yaml_text<'v>(vm: &Vm<'v>, value: Value<'v>) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    crate::encode::yaml_value(vm, &mut out, value)?;
+    encode::yaml_value(vm, &mut out, value)?;
     Ok(out)
 }
 
 fn fail<'v>(_: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    match only(args)? {
-        Value::Str(message) => Err(Problem::new(Kind::Assertion, format!("fail: {}", message.as_bstr())).into()),
-        other => fail!("expected a string, but was {}", other.type_name()),
-    }
+    Err(Problem::new(Kind::Assertion, format!("fail: {}", string(only(args)?)?.as_bstr())).into())
 }
 
 /// Gives the function's result and `None`, or `None` and why it failed. Limits and deferrals pass through.

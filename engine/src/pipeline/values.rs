@@ -17,8 +17,9 @@ use crate::{
     overlay::{self, Style},
     project::Role,
     report::key_name,
-    schema::{self, Schema},
+    schema::Schema,
     tree::rewrite,
+    validation,
 };
 
 #[derive(Clone, Copy)]
@@ -155,7 +156,7 @@ impl<'v> Library<'v> {
             return Ok(());
         }
         let mut notes = Vec::new();
-        let result = schema::validate(vm, schema, values, &mut notes);
+        let result = validation::validate(vm, schema, values, &mut notes);
         notes.into_iter().for_each(|note| self.session.log.note(note));
         result
     }

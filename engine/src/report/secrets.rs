@@ -12,7 +12,7 @@ use crate::{Values, api::Form};
 /// The label of a detail that quotes an evaluation error, and so is searched like one.
 pub(crate) const QUOTED_ERROR: &str = "error";
 const STAND_IN: &str = "<supplied value>";
-/// Shorter text is hidden only between quotes, since it may well be a word of the message.
+/// Shorter text is hidden only between quotes or where it stands alone, since it may well be a word of the message.
 const SHORTEST_BARE: usize = 8;
 
 pub(super) struct Secrets {
@@ -74,7 +74,20 @@ impl Secrets {
                     *message = message.replace(form, STAND_IN);
                 }
             }
+            if message.contains(text) {
+                *message = message.split('\n').map(|line| hide_ending(line, text)).collect::<Vec<_>>().join("\n");
+            }
         }
+    }
+}
+
+/// Hides text that is a whole line, or all that follows a colon or a dash.
+fn hide_ending(line: &str, text: &str) -> String {
+    match line.strip_suffix(text) {
+        Some(start) if start.is_empty() || start.ends_with(": ") || start.ends_with("- ") => {
+            format!("{start}{STAND_IN}")
+        }
+        _ => line.to_owned(),
     }
 }
 

@@ -159,7 +159,9 @@ fn mismatch(expected: &Type<'_>, item: &Item<'_>) -> Problem {
         (Node::Int(_) | Node::BigInt(_) | Node::Float(_), Shape::String) => {
             problem.hint("to make it a string, put it in quotes")
         }
-        (Node::Null, _) if !expected.required => problem.hint("leave the key out to keep its default; only @schema/nullable allows null"),
+        (Node::Null, _) if !expected.required => {
+            problem.hint("leave the key out to keep its default; only @schema/nullable allows null")
+        }
         _ => problem,
     }
 }

@@ -5,7 +5,10 @@ use ytt_vm::{Error, Result, Value, Vm, deferred, fail, too_deep};
 use ytt_yaml::{Item, MAX_DEPTH, Node, Pos, Unknown};
 
 use super::{ASSERT_VALIDATE, Function, Rule, Validation, rule::Violation};
-use crate::{report::QUOTED_ERROR, schema::{Path, Schema, Type, is_shared, record}};
+use crate::{
+    report::QUOTED_ERROR,
+    schema::{Path, Schema, Type, is_shared, record},
+};
 
 /// Runs the schema's rules and each `@assert/validate` on the final values, and fails with every violation.
 /// Warnings and deferred rules go to `notes`.

@@ -107,7 +107,10 @@ fn values_files(strings: &'static [&str]) -> impl Strategy<Value = Value> {
             .prop_map(|entries| Value::Object(Map::from_iter(entries)))
     };
     let value = select(scalars).prop_recursive(2, 6, 2, move |inner| {
-        prop_oneof![prop::collection::vec(inner.clone(), 0..3).prop_map(Value::Array), map(&["a", "b", "main"], inner, 0..3)]
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::Array),
+            map(&["a", "b", "main"], inner, 0..3)
+        ]
     });
     map(&["name", "count", "ratio", "ports", "tags", "hosts", "store", "extra", "stray"], value.boxed(), 1..2)
 }

@@ -71,12 +71,16 @@ fn express<'v>(vm: &Vm<'v>, declared: &Type<'v>, rule: Rule<'v>, is_preset: bool
         Rule::Min(least) if is_number(least) => vec![("minimum", least)],
         Rule::Max(most) if is_number(most) => vec![("maximum", most)],
         Rule::MinLen(least @ 1..) => min_length(vm, lengths(declared, is_preset), least)?,
-        Rule::MaxLen(most @ 0..) => lengths(declared, is_preset).into_iter().map(|[_, keyword]| (keyword, Node::Int(most))).collect(),
+        Rule::MaxLen(most @ 0..) => {
+            lengths(declared, is_preset).into_iter().map(|[_, keyword]| (keyword, Node::Int(most))).collect()
+        }
         Rule::OneOf(options) if options.iter().all(|option| has_no_map(option.value)) => {
             let options = options.iter().map(|option| option.value).filter(|option| !matches!(option, Node::Null));
             vec![("enum", array(vm, options.chain(allows_null(declared).then_some(Node::Null)))?)]
         }
-        Rule::OneNotNull(keys) if matches!(declared.shape, Shape::Map(_)) && !is_preset => one_not_null(vm, declared, keys)?,
+        Rule::OneNotNull(keys) if matches!(declared.shape, Shape::Map(_)) && !is_preset => {
+            one_not_null(vm, declared, keys)?
+        }
         Rule::Unique(Selector::Whole) => vec![("uniqueItems", Node::Bool(true))],
         Rule::ExactlyOne(Selector::Key(key)) => exactly_one(vm, declared, key)?,
         _ => Vec::new(),
@@ -97,7 +101,8 @@ fn lengths(declared: &Type<'_>, is_preset: bool) -> Vec<[&'static str; 2]> {
         Shape::Any => &[Shape::String, Shape::Array(declared), Shape::MapOf(declared)][..],
         shape => &[shape],
     };
-    let gains_keys = |shape: &Shape<'_>| matches!(shape, Shape::Map(_)) || is_preset && matches!(shape, Shape::MapOf(_));
+    let gains_keys =
+        |shape: &Shape<'_>| matches!(shape, Shape::Map(_)) || is_preset && matches!(shape, Shape::MapOf(_));
     shapes.iter().filter(|shape| !gains_keys(shape)).copied().filter_map(length_keywords).collect()
 }
 

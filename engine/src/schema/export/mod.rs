@@ -122,7 +122,8 @@ fn describe<'v, D: Dialect>(mut out: Keywords<'_, 'v>, declared: &Type<'v>, is_p
         Shape::Array(element) => out.set("items", nested(&Type { validations: &[], ..*element })?),
         _ => {}
     }
-    let is_with_fields = declared.own_defaults().is_some() || matches!(declared.shape, Shape::Map(_)) && !D::HAS_MAP_DEFAULTS;
+    let is_with_fields =
+        declared.own_defaults().is_some() || matches!(declared.shape, Shape::Map(_)) && !D::HAS_MAP_DEFAULTS;
     if !declared.required && !is_with_fields {
         out.set("default", declared.default.value);
     }
