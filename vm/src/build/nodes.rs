@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use ytt_compiler::bytecode::Run;
-use ytt_yaml::{Item, Kind, Meta, Node, Slice, Syntax};
+use ytt_yaml::{Item, Kind, Meta, Node, Pos, Slice, Syntax};
 
 use super::keys::Splice;
 use crate::{Error, Instance, Result, Value, Vm, error, fail};
@@ -199,7 +199,8 @@ impl<'v> Vm<'v> {
             let builder = &mut *self.builder.borrow_mut();
             (builder.fragment().last_item, builder.innermost().kind)
         };
-        if last_item == LastItem::Gone && matches!(value, Value::None) {
+        // What `template.replace` returns is null as a node.
+        if last_item == LastItem::Gone && matches!(self.node(value, Pos::NONE)?, Node::Null) {
             return Ok(());
         }
         let mut node = Node::Null;
