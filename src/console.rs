@@ -35,7 +35,7 @@ pub fn print(bytes: &[u8]) -> Result {
     let mut stdout = io::stdout().lock();
     stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Stop::Finished,
-        _ => Diagnostic::new(Severity::Error, Kind::Output, format!("Cannot write to standard output: {error}")).into(),
+        _ => Diagnostic::new(Severity::Error, Kind::Output, format!("cannot write to standard output: {error}")).into(),
     })
 }
 

@@ -38,7 +38,7 @@ impl OutputType {
                 "openapi-v3" => schema = schema.or(Some(SchemaFormat::OpenApi)),
                 "json-schema" => schema = schema.or(Some(SchemaFormat::JsonSchema)),
                 _ => {
-                    let error = input_error(format!("Unknown output type '{name}'"));
+                    let error = input_error(format!("unknown output type '{name}'"));
                     return Err(error.hint("the types are yaml, json, jsonl, pos, openapi-v3 and json-schema").into());
                 }
             }

@@ -15,9 +15,9 @@ use ytt_engine::{Diagnostic, Diagnostics, Kind, Severity};
 type Result<T> = std::result::Result<T, Diagnostics>;
 
 fn cannot_read(path: &Path, cause: impl Display) -> Diagnostic {
-    Diagnostic::new(Severity::Error, Kind::Input, format!("Cannot read '{}': {cause}", path.display()))
+    Diagnostic::new(Severity::Error, Kind::Input, format!("cannot read '{}': {cause}", path.display()))
 }
 
 fn cannot_write(path: &Path, cause: impl Display) -> Diagnostic {
-    Diagnostic::new(Severity::Error, Kind::Output, format!("Cannot write '{}': {cause}", path.display()))
+    Diagnostic::new(Severity::Error, Kind::Output, format!("cannot write '{}': {cause}", path.display()))
 }

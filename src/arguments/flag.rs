@@ -102,6 +102,6 @@ impl Flag {
             Takes::Value(_, set) | Takes::Values(_, set) | Takes::Word(set) => set(settings, value),
         };
         let dashes = if matches!(self.takes, Takes::Word(_)) { "" } else { "--" };
-        result.map_err(|expected| format!("Expected {dashes}{} to be {expected}", self.name))
+        result.map_err(|expected| format!("expected {dashes}{} to be {expected}", self.name))
     }
 }

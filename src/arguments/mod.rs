@@ -92,13 +92,13 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> Stop {
     let is_misspelt_flag = suggestion.is_some() && culprit.starts_with("--");
     let mut diagnostic = match error.kind() {
         _ if is_stray && may_be_secret && !is_misspelt_flag => input_error(
-            "An argument is neither a known flag nor a flag's value; it is not shown, as it may be a secret",
+            "an argument is neither a known flag nor a flag's value; it is not shown, as it may be a secret",
         )
         .hint("put quotes around a value that has spaces, as in -v 'key=two words'"),
-        _ if is_stray && culprit.starts_with('-') => input_error(format!("Unknown flag '{culprit}'")),
-        _ if is_stray => input_error(format!("Unexpected argument '{culprit}'")).hint("each input needs its own -f"),
-        ErrorKind::InvalidValue => input_error(format!("Expected a value in '{culprit}'")),
-        kind => input_error(format!("Cannot read the arguments: {kind}")),
+        _ if is_stray && culprit.starts_with('-') => input_error(format!("unknown flag '{culprit}'")),
+        _ if is_stray => input_error(format!("unexpected argument '{culprit}'")).hint("each input needs its own -f"),
+        ErrorKind::InvalidValue => input_error(format!("expected a value in '{culprit}'")),
+        kind => input_error(format!("cannot read the arguments: {kind}")),
     };
     if let Some(suggestion) = suggestion.filter(|_| is_misspelt_flag || !may_be_secret) {
         diagnostic.hints = vec![format!("did you mean '{suggestion}'?")];

@@ -27,7 +27,7 @@ impl Interrupt {
             flag::register_conditional_default(signal, interrupt.cancelled.clone())
                 .and_then(|_| flag::register_usize(signal, interrupt.signal.clone(), signal as usize))
                 .and_then(|_| flag::register(signal, interrupt.cancelled.clone()))
-                .map_err(|error| input_error(format!("Cannot listen for signals: {error}")))?;
+                .map_err(|error| input_error(format!("cannot listen for signals: {error}")))?;
         }
         Ok(interrupt)
     }

@@ -75,7 +75,7 @@ impl<'a> Tally<'a> {
         if let more @ 1.. = failed - failures.len() as u64 {
             message += &format!(" and {more} more");
         }
-        let (kind, start) = if is_complete { (Kind::Output, "") } else { (Kind::Cancelled, "Stopped early; ") };
+        let (kind, start) = if is_complete { (Kind::Output, "") } else { (Kind::Cancelled, "stopped early; ") };
         Err(Diagnostic::new(Severity::Error, kind, format!("{start}{message}")).into())
     }
 

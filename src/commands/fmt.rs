@@ -38,7 +38,7 @@ fn check(files: &[Formatted]) -> Result {
     }
     // The exit code must say so, even if nobody reads the list.
     _ = console::print(changed.iter().map(|name| printable(name) + "\n").collect::<String>().as_bytes());
-    let error = input_error(format!("The layout of {} of {} files would change", changed.len(), files.len()));
+    let error = input_error(format!("the layout of {} of {} files would change", changed.len(), files.len()));
     Err(error.hint("to rewrite them, use --write instead of --check").into())
 }
 

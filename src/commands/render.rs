@@ -71,7 +71,7 @@ fn task(settings: &Settings, wanted: OutputType) -> Result<Task> {
             Err(error.hint("add --output=openapi-v3 or --output=json-schema").into())
         }
         (false, Some(_)) => {
-            let error = input_error("The output types openapi-v3 and json-schema describe a schema");
+            let error = input_error("the output types openapi-v3 and json-schema describe a schema");
             Err(error.hint("add --data-values-schema-inspect").into())
         }
         (false, None) if settings.inspect_values => Ok(Task::InspectValues),
@@ -98,7 +98,7 @@ fn print_inspection(text: &[u8], destination: Destination, settings: &Settings) 
         Destination::Stdout => console::print(text),
         Destination::Bulk => console::print(&outputs::bulk_files(std::iter::empty())?),
         Destination::Directory { .. } => {
-            let warning = Diagnostic::new(Severity::Warning, Kind::Output, "An inspection writes no files");
+            let warning = Diagnostic::new(Severity::Warning, Kind::Output, "an inspection writes no files");
             warn(warning.hint("to see it, leave out the output directory"), settings)
         }
     }

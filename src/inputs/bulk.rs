@@ -7,7 +7,7 @@ use crate::console::{Result, input_error};
 
 pub fn files(json: &str) -> Result<Vec<File>> {
     let bulk = serde_json::from_str(json).map_err(|error| input_error(format!("--bulk-in is not JSON: {error}")))?;
-    let expected = r#"Expected --bulk-in to have the form {"files": [{"name": "...", "data": "..."}]}"#;
+    let expected = r#"expected --bulk-in to have the form {"files": [{"name": "...", "data": "..."}]}"#;
     Ok(read(&bulk).ok_or_else(|| input_error(expected))?)
 }
 

@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
     /// Claims standard input, which only one flag can read.
     pub fn take_stdin(&mut self) -> Result<io::Stdin> {
         if std::mem::replace(&mut self.stdin_is_taken, true) {
-            let error = input_error("Standard input has already been read");
+            let error = input_error("standard input has already been read");
             return Err(error.hint("only one flag can have the argument '-'").into());
         }
         // The shell may have opened a file for it.
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
             if Url::new(argument).is_some() { (None, argument) } else { ytt_files::split_name(argument) };
         if place == "-" {
             let content = ytt_files::read_limited(self.take_stdin()?, None)
-                .map_err(|error| input_error(format!("Cannot read standard input: {error}")))?;
+                .map_err(|error| input_error(format!("cannot read standard input: {error}")))?;
             Ok(vec![Input::Stdin { name: name.unwrap_or("stdin.yml").to_owned(), content }])
         } else if let Some(url) = Url::new(place) {
             Ok(vec![Input::Web { name: name.unwrap_or(url.file_name()).to_owned(), url }])
@@ -135,7 +135,7 @@ impl Input {
             Self::Disk(source) => Ok(source.read()?),
             Self::Stdin { content, .. } => Ok(content.clone()),
             Self::Web { name, url } => {
-                Ok(url.get().map_err(|error| input_error(format!("Cannot read '{name}': {error}")))?)
+                Ok(url.get().map_err(|error| input_error(format!("cannot read '{name}': {error}")))?)
             }
         }
     }

@@ -60,7 +60,7 @@ impl Reader<'_> {
             [input] if is_named(input) => input.read(),
             _ => {
                 let path = path.display();
-                Err(input_error(format!("Expected a file for --data-value-file {key}, but '{path}' is a directory"))
+                Err(input_error(format!("expected a file for --data-value-file {key}, but '{path}' is a directory"))
                     .into())
             }
         }
@@ -93,7 +93,7 @@ fn add_environment(argument: &str, make: Constructor, values: &mut Vec<Values>) 
 /// Splits `KEY=VALUE`. With no `=` the whole argument may be the value, so the error counts to it instead.
 fn assignment<'a>(flag: &str, index: usize, argument: &'a OsStr) -> Result<(&'a str, &'a OsStr)> {
     let parts = argument.split_once("=").and_then(|(key, value)| Some((key.to_str()?, value)));
-    Ok(parts.ok_or_else(|| input_error(format!("Expected {flag} number {} to have the form key=value", index + 1)))?)
+    Ok(parts.ok_or_else(|| input_error(format!("expected {flag} number {} to have the form key=value", index + 1)))?)
 }
 
 fn keyed(flag: &str, key: &str, make: impl FnOnce(Key) -> Values) -> Result<Values> {
@@ -104,7 +104,7 @@ fn keyed(flag: &str, key: &str, make: impl FnOnce(Key) -> Values) -> Result<Valu
 fn split_checked(key: &str) -> Result<(Option<&str>, &str)> {
     let (library, rest) = split_library(key);
     if rest.contains(':') {
-        let error = input_error(format!("Expected ':' in '{key}' only after the name of a library"));
+        let error = input_error(format!("expected ':' in '{key}' only after the name of a library"));
         return Err(error.hint("a library is named with '@', as in @app:replicas").into());
     }
     Ok((library, rest))

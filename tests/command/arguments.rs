@@ -41,14 +41,14 @@ fn usage_errors_exit_1_with_their_cause() {
     let project = project();
     for (arguments, cause) in [
         ("--fiel a.yml", "did you mean '--file'?"),
-        ("-x", "Unknown flag '-x'"),
-        ("-f", "Expected a value in '--file"),
-        ("-f a.yml yes.yml", "Unexpected argument 'yes.yml'"),
+        ("-x", "unknown flag '-x'"),
+        ("-f", "expected a value in '--file"),
+        ("-f a.yml yes.yml", "unexpected argument 'yes.yml'"),
         ("chek", "did you mean 'check'?"),
         ("version now", "'now'"),
         ("--bulk-out fmt", "'ytt fmt' does not take --bulk-out"),
         ("--strict=yes", "--strict to be true or false"),
-        ("-o ymal", "Unknown output type 'ymal'"),
+        ("-o ymal", "unknown output type 'ymal'"),
         ("-o openapi-v3", "--data-values-schema-inspect"),
         ("--data-values-schema-inspect", "--output=openapi-v3"),
         ("--max-memory lots", "as in 64M"),

@@ -94,7 +94,7 @@ fn a_failure_stops_no_other_job() {
 #[test]
 fn fail_fast_stops_jobs_under_way() {
     let project = project(&[("a.yml", "fail"), ("b.yml", "loop"), ("c.yml", "loop"), ("d.yml", "d")]);
-    project.refuses(&format!("{BATCH} --fail-fast --jobs 2 --max-steps 1000000000000000"), "Stopped early");
+    project.refuses(&format!("{BATCH} --fail-fast --jobs 2 --max-steps 1000000000000000"), "stopped early");
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn shards_cover_every_job_once_and_keep_their_jobs() {
 #[test]
 fn a_failed_write_leaves_no_partial_file() {
     let project = project(&[("a.yml", &"x".repeat(100_000))]);
-    project.refuses(&format!("trap '' XFSZ; ulimit -f 8; {BATCH}"), "Cannot write");
+    project.refuses(&format!("trap '' XFSZ; ulimit -f 8; {BATCH}"), "cannot write");
 }
 
 #[test]

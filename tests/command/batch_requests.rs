@@ -46,7 +46,7 @@ fn values_mean_what_the_json_means() {
 fn each_bad_line_gets_an_error_line() {
     let deep = format!(r#"{{"id":8,"values":{{"a":{}{}}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
     let cases = [
-        ("SECRET", json!(null), "Cannot read request 1"),
+        ("SECRET", json!(null), "cannot read request 1"),
         (r#""SECRET""#, json!(null), "not an object"),
         (r#"{"id":"a","value":{"name":"SECRET"}}"#, json!("a"), "unknown field 'value'"),
         (r#"{"id":[4],"values":"SECRET"}"#, json!([4]), "must be a JSON object"),

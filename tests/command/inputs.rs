@@ -36,7 +36,7 @@ fn pipes_and_standard_input_are_read() {
     assert_eq!(project.output("echo 'a: 1' | ytt -f - -f b.yml=<(echo 'b: 2')"), "a: 1\n---\nb: 2\n");
     assert_eq!(project.output("echo | ytt -f a.yml=- --files-inspect"), "- a.yml\n");
     assert_eq!(project.output("mkfifo p.yml; echo 'a: 1' > p.yml & ytt -f p.yml"), "a: 1\n");
-    project.refuses("ytt -f - --data-values-file -", "Standard input has already been read");
+    project.refuses("ytt -f - --data-values-file -", "standard input has already been read");
     project.refuses("ytt -f a.yml=/dev/null", "not a regular file");
 }
 

@@ -125,7 +125,7 @@ fn a_failed_render_or_write_leaves_the_directory_as_it_was() {
         project.refuses(&format!("ytt -f in -f fails.yml {destination}"), "fails.yml:1");
         project.refuses(&format!("ytt -f in -f {too_long}.yml=large.yml {destination}"), "too long");
         // A limit on the size of files fails a write as a full disk does.
-        project.refuses(&format!("trap '' XFSZ; ulimit -f 8; ytt -f in -f large.yml {destination}"), "Cannot write");
+        project.refuses(&format!("trap '' XFSZ; ulimit -f 8; ytt -f in -f large.yml {destination}"), "cannot write");
     }
 }
 
@@ -135,7 +135,7 @@ fn a_closed_pipe_ends_quietly_and_a_write_error_fails() {
     assert_eq!(project.output("set -o pipefail; ytt -f large.yml | head -c 4"), "a: x");
     project.write("copy.yml", "");
     let run = project.run("trap '' XFSZ; ulimit -f 8; ytt -f large.yml > copy.yml");
-    assert!(run.code == Some(1) && run.stderr.contains("Cannot write to standard output"), "{run:#?}");
+    assert!(run.code == Some(1) && run.stderr.contains("cannot write to standard output"), "{run:#?}");
 }
 
 #[test]

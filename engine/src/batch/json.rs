@@ -14,7 +14,7 @@ impl Values {
         match to_yaml(json) {
             Ok(yaml) => Ok(Self::documents(name, yaml)),
             Err(cause) => {
-                Err(Diagnostic::new(Severity::Error, Kind::Input, format!("Cannot read {name}: {cause}")).into())
+                Err(Diagnostic::new(Severity::Error, Kind::Input, format!("cannot read {name}: {cause}")).into())
             }
         }
     }

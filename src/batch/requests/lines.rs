@@ -44,7 +44,7 @@ impl<'a> Lines<'a> {
                 }
             }
         };
-        thread::Builder::new().spawn(read).map_err(|error| input_error(format!("Cannot start a thread: {error}")))?;
+        thread::Builder::new().spawn(read).map_err(|error| input_error(format!("cannot start a thread: {error}")))?;
         Ok(Self { chunks, chunk: Vec::new().into_iter(), cancel, error: None })
     }
 

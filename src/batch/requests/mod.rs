@@ -32,7 +32,7 @@ pub fn open(path: &Path, reader: &mut Reader) -> Result<Input> {
         return Ok(Input { stream: Box::new(reader.take_stdin()?), count: None });
     }
     let open = || -> Result<fs::File> {
-        Ok(fs::File::open(path).map_err(|error| input_error(format!("Cannot read '{}': {error}", path.display())))?)
+        Ok(fs::File::open(path).map_err(|error| input_error(format!("cannot read '{}': {error}", path.display())))?)
     };
     let count = if io::stderr().is_terminal() && path.is_file() { lines::count(open()?) } else { None };
     Ok(Input { stream: Box::new(open()?), count })
@@ -60,7 +60,7 @@ pub fn run<'a>(batch: Batch, input: Input, cancel: &Cancel, settings: &'a Settin
         }
         ControlFlow::Continue(())
     });
-    lines.finish().map_err(|error| input_error(format!("Cannot read the requests: {error}")))?;
+    lines.finish().map_err(|error| input_error(format!("cannot read the requests: {error}")))?;
     match written {
         Err(Stop::Finished) => Ok((Ending::Finished, tally)),
         written => written.map(|()| (ending, tally)),

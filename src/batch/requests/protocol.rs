@@ -55,7 +55,7 @@ pub fn answer(line: &Line, shard: Shard, renderer: &Renderer, settings: &Setting
 }
 
 fn fields(line: &Line) -> Result<Fields<'_>, Diagnostics> {
-    let refuse = |cause: String| input_error(format!("Cannot read request {}: {cause}", line.number));
+    let refuse = |cause: String| input_error(format!("cannot read request {}: {cause}", line.number));
     let text = line.text.as_deref().ok_or_else(|| refuse(format!("it is longer than {} MiB", MAX_LINE >> 20)))?;
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     serde_json::from_slice(text.trim_ascii_end()).map_err(|error| {
@@ -70,7 +70,7 @@ fn fields(line: &Line) -> Result<Fields<'_>, Diagnostics> {
 fn values(fields: &Fields, number: u64) -> Result<Option<Values>, Diagnostics> {
     // A misspelt "values" must not render the defaults.
     if let Some(field) = fields.keys().find(|field| !matches!(field.as_str(), "id" | "values")) {
-        let error = input_error(format!("Cannot read request {number}: unknown field '{field}'"));
+        let error = input_error(format!("cannot read request {number}: unknown field '{field}'"));
         return Err(error.hint(r#"a request has the fields "id" and "values""#).into());
     }
     let json = fields.get("values").map(|values| values.get()).filter(|json| *json != "null");
