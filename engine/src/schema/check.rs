@@ -12,8 +12,8 @@ use super::{
 
 /// About how much memory a problem takes.
 pub(super) const PROBLEM_SIZE: usize = 1024;
-/// Looking for the nearest key costs as much as the map is wide, so only this many problems get a suggestion.
-const MOST_SUGGESTIONS: usize = 100;
+/// Looking for the nearest key costs as much as the map is wide, so suggestions stop after about this many comparisons.
+const MOST_COMPARISONS: usize = 20_000;
 const MOST_KEYS_LISTED: usize = 12;
 const BOOLEAN_WORDS: &str = "y, n, yes, no, on and off are booleans too; to make a string, put it in quotes";
 
@@ -71,7 +71,7 @@ impl<'v> Checker<'_, 'v> {
         for (at, item) in items.iter().enumerate() {
             let path = Path::Key(path, item.key);
             let Some(field) = fields.find(self.vm, at, item.key) else {
-                let suggest = self.problems.len() < MOST_SUGGESTIONS;
+                let suggest = self.problems.len() * fields.types.len() < MOST_COMPARISONS;
                 self.report(undeclared(expected, fields, item, suggest), &path)?;
                 continue;
             };
