@@ -12,7 +12,7 @@ use super::{
 use crate::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING, Validation};
 
 pub(super) fn document<'v>(vm: &Vm<'v>, document: &Item<'v>) -> Result<Type<'v>> {
-    declaration(vm, document, Place::Document, 0)
+    declaration(vm, document, Place::Document, 0).map_err(|error| error.or_at(document.pos))
 }
 
 /// What an item is to the schema.
