@@ -3,6 +3,7 @@
 //! The items of every open collection wait in one vector, outermost first. A collection that closes is copied to the
 //! arena, and becomes the value of the item just before its own.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use ytt_compiler::bytecode::Run;
@@ -18,8 +19,6 @@ pub(crate) struct Builder<'v> {
     /// One for each running function that has nodes, innermost last.
     fragments: Vec<Fragment<'v>>,
     splices: Vec<Splice>,
-    /// What anchors evaluated to within the open fragments.
-    anchors: Vec<(u32, Node<'v>)>,
 }
 
 struct Open {
@@ -40,7 +39,8 @@ struct Fragment<'v> {
     instance: &'v Instance<'v>,
     /// Where its root is among the open collections.
     root: usize,
-    first_anchor: usize,
+    /// What anchors evaluated to within it.
+    anchors: BTreeMap<u32, Node<'v>>,
     last_item: LastItem,
 }
 
@@ -111,7 +111,7 @@ impl<'v> Builder<'v> {
         {
             *item = vm.with_meta(*item, Meta { syntax: Syntax { anchor: None, ..meta.syntax }, ..*meta });
             self.fragment().instance.anchors[anchor as usize].set(Some(value));
-            self.anchors.push((anchor, value));
+            self.fragment().anchors.insert(anchor, value);
         }
     }
 
@@ -129,30 +129,28 @@ impl<'v> Builder<'v> {
 
 impl<'v> Vm<'v> {
     pub(crate) fn begin_nodes(&self, instance: &'v Instance<'v>) {
-        let Builder { items, open, fragments, anchors, .. } = &mut *self.builder.borrow_mut();
-        fragments.push(Fragment { instance, root: open.len(), first_anchor: anchors.len(), last_item: LastItem::Gone });
+        let Builder { items, open, fragments, .. } = &mut *self.builder.borrow_mut();
+        fragments.push(Fragment { instance, root: open.len(), anchors: BTreeMap::new(), last_item: LastItem::Gone });
         open.push(Open::new(None, 0..=u32::MAX, items.len()));
     }
 
     pub(crate) fn end_nodes(&self) -> Result<Value<'v>> {
         let builder = &mut *self.builder.borrow_mut();
-        let Fragment { root, first_anchor, .. } = *builder.fragment();
+        let root = builder.fragment().root;
         while builder.open.len() > root + 1 {
             builder.close(self)?;
         }
         let (kind, items) = builder.finish(self)?;
-        builder.anchors.truncate(first_anchor);
         builder.fragments.pop();
         Ok(Value::Fragment(kind, Slice::new(items)))
     }
 
     pub(crate) fn discard_nodes(&self) {
-        let Builder { items, open, fragments, splices, anchors } = &mut *self.builder.borrow_mut();
+        let Builder { items, open, fragments, splices } = &mut *self.builder.borrow_mut();
         let fragment = fragments.pop().expect(BALANCED);
         items.truncate(open[fragment.root].start);
         open.truncate(fragment.root);
         splices.truncate(splices.partition_point(|splice| splice.items.start < items.len()));
-        anchors.truncate(fragment.first_anchor);
     }
 
     pub(crate) fn add_items(&self, run: &Run<'v>) -> Result<()> {
@@ -227,9 +225,9 @@ impl<'v> Vm<'v> {
 
     pub(crate) fn set_alias(&self, anchor: u32) -> Result<()> {
         let builder = &mut *self.builder.borrow_mut();
-        let Fragment { instance, first_anchor, .. } = *builder.fragment();
+        let Fragment { instance, anchors, .. } = builder.fragment();
         // A recursive call may have evaluated the anchor since, but an alias means that of its own call.
-        let own = builder.anchors[first_anchor..].iter().rfind(|(number, _)| *number == anchor).map(|(_, node)| *node);
+        let own = anchors.get(&anchor).copied();
         let Some(node) = own.or(instance.anchors[anchor as usize].get()) else {
             let problem = error("this alias has no value, because the node with its anchor was never evaluated");
             return Err(problem
