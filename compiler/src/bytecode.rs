@@ -9,7 +9,7 @@
 //! numbers under it, and adding an item first closes those that do not contain it. So nothing is closed explicitly,
 //! and an item whose parent was skipped lands in the nearest ancestor that is open.
 
-use ytt_yaml::{Annotation, Bytes, FileId, Item, Kind, Node};
+use ytt_yaml::{Annotation, Bytes, FileId, Item, Kind, Node, Pos};
 
 use crate::diagnostic::Problem;
 
@@ -234,6 +234,8 @@ pub struct Unit<'a> {
     /// Every annotation written on a document, with its arguments if all are scalar literals. These tell a schema or a
     /// values file before it runs.
     pub document_annotations: Vec<Annotation<'a>>,
+    /// Likewise, those of map and array items, each with the position of its item.
+    pub item_annotations: Vec<(Annotation<'a>, Pos)>,
     pub anchor_count: u32,
     /// A repeated key replaces the earlier one, with no `@yaml/map-key-override`.
     pub implicit_map_key_overrides: bool,

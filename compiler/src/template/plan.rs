@@ -190,8 +190,11 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
 
         let (mut item, mut meta) = (*written, written.meta());
+        let annotations = step.annotations.iter().map(|written| written.annotation);
         if setting.kind == Kind::Documents {
-            self.context.unit.document_annotations.extend(step.annotations.iter().map(|written| written.annotation));
+            self.context.unit.document_annotations.extend(annotations);
+        } else {
+            self.context.unit.item_annotations.extend(annotations.map(|annotation| (annotation, item.pos)));
         }
         if !step.annotations.is_empty() && step.annotations.iter().all(|written| written.is_constant) {
             meta.annotations =

@@ -95,8 +95,8 @@ impl<'v> Library<'v> {
         let DataValues { document, addressed } = self.values(vm)?;
         let addressed =
             vm.slice_with(addressed.len(), |at| Addressed { layer: addressed[at], is_delivered: Cell::new(false) })?;
-        let values =
-            if matches!(document.value, Node::Null) { Node::map(&[]) } else { for_templates(vm, document.value)? };
+        let is_declared = document.pos.is_known() || !matches!(document.value, Node::Null);
+        let values = if is_declared { for_templates(vm, document.value)? } else { Node::map(&[]) };
         Ok(vm.alloc(Context { library: self, values, addressed }))
     }
 

@@ -4,7 +4,7 @@ use ytt_compiler::{
     Language,
     diagnostic::{Error, Kind, Problem, Result},
 };
-use ytt_yaml::{Annotation, ArgumentValue, Node, read};
+use ytt_yaml::{Annotation, ArgumentValue, Node, Pos, read};
 
 use super::{Dialect, DirectoryId, Project, Source};
 
@@ -83,12 +83,27 @@ fn role(source: &Source, dialect: Dialect) -> Result<Option<Role>> {
     }
     match source.unit(dialect) {
         Ok(unit) => {
+            if let Some((stray, item)) =
+                unit.item_annotations.iter().find(|(annotation, _)| Role::of(annotation).is_some())
+            {
+                return Err(not_on_a_document(stray, *item));
+            }
             let has = |role| unit.document_annotations.iter().any(|annotation| Role::of(annotation) == Some(role));
             Ok([Role::Schema, Role::Values].into_iter().find(|&role| has(role)))
         }
         Err(_) if is_ordinary_template(source, dialect) => Ok(None),
         Err(error) => Err(error),
     }
+}
+
+#[cold]
+fn not_on_a_document(annotation: &Annotation<'_>, item: Pos) -> Error {
+    let problem = Problem::new(Kind::Input, format!("@{} belongs on a document", annotation.name));
+    problem
+        .at(annotation.pos)
+        .detail_at("found", "an item", "at", item)
+        .hint("put a line with --- right below it")
+        .into()
 }
 
 /// Whether the file is good YAML that declares no values, so that a fault in its code can wait until it runs.

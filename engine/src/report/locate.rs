@@ -42,9 +42,11 @@ impl<'a> Locator<'a> {
 
     fn diagnostic(&mut self, problem: Problem) -> Diagnostic {
         let Problem { severity, kind, message, pos, column, path, details, hints, trace } = problem;
-        let location = self
-            .location(pos)
-            .map(|location| Location { column: column.filter(|_| location.line.is_some()), ..location });
+        let location = self.location(pos).map(|location| {
+            // A flag has no lines to speak of, unless the fault is within its YAML.
+            let line = location.line.or((kind == diagnostic::Kind::Syntax).then_some(pos.line));
+            Location { line, column: column.filter(|_| line.is_some()), ..location }
+        });
         let mut detail = |detail: diagnostic::Detail| {
             let (relation, pos) = detail.place.unwrap_or(("", Pos::NONE));
             Detail { label: detail.label, text: detail.text, relation, location: self.location(pos) }
