@@ -163,16 +163,18 @@ fn one_of<'v>(vm: &Vm<'v>, value: Node<'v>, options: &[Item<'v>]) -> Result<Opti
 
 fn one_not_null<'v>(vm: &Vm<'v>, value: Value<'v>, keys: Option<&[Item<'v>]>) -> Result<Option<Violation>> {
     let Some(mut entries) = vm.entries(value)? else {
-        return Ok(Some(Violation::new(format!("value must be a map or dict, but was '{}'", value.type_name()))));
+        let found = if matches!(value, Value::Fragment(..)) { "list" } else { value.type_name() };
+        return Ok(Some(Violation::new(format!("value must be a map or dict, but was '{found}'"))));
     };
+    if entries.is_empty() {
+        return Ok(Some(Violation::new("value is empty")));
+    }
     if let Some(keys) = keys {
         vm.charge(keys.len())?;
         entries.clear();
         for key in keys.iter().map(|key| vm.value(key.value)) {
             entries.extend(vm.lookup(value, key)?.map(|found| (key, found)));
         }
-    } else if entries.is_empty() {
-        return Ok(Some(Violation::new("value is empty")));
     }
     let is_set = |value| !matches!(value, Value::None | Value::Unknown(_));
     let set: Vec<_> = entries.iter().filter(|(_, value)| is_set(*value)).map(|(key, _)| *key).collect();
