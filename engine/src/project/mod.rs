@@ -6,6 +6,7 @@ mod plan;
 mod source;
 
 use ytt_compiler::diagnostic::{Kind, Problem, Result};
+use ytt_yaml::MAX_DEPTH;
 
 pub(crate) use directory::{DirectoryId, PRIVATE};
 pub(crate) use plan::{Plan, Role, SCHEMA, SCHEMA_BY_MATCH, VALUES};
@@ -25,6 +26,11 @@ pub(crate) struct Project {
 impl Project {
     pub fn new(files: Vec<File>, options: &Options) -> Result<Self> {
         let sources = marks::apply(files, &options.marks)?;
+        if let Some(source) = sources.iter().find(|source| source.path.matches('/').count() > MAX_DEPTH) {
+            let top = source.path.split('/').next().unwrap_or_default();
+            let message = format!("a file below '{top}' is more than {MAX_DEPTH} directories deep");
+            return Err(Problem::new(Kind::Limit, message).into());
+        }
         let directories = directory::Directories::new(&sources);
         let named_data =
             sources.iter().filter(|it| it.is_named && it.class.language.is_none()).map(|it| it.id.index()).collect();

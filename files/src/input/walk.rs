@@ -13,52 +13,54 @@ use crate::{Result, cannot_read};
 /// A few links to directories that hold such links can stand for any number of files.
 const MAX_LINKED_DIRECTORIES: usize = 10_000;
 
-struct Walk<'a> {
-    links: &'a Links,
-    found: Vec<Source>,
-    /// The real directories that hold the links being followed.
+/// A directory that is still to be listed. The walk does not recurse, as it runs on the caller's stack.
+struct Pending {
+    path: PathBuf,
+    prefix: String,
+    /// The real directories that hold the links that led here.
     trail: Vec<PathBuf>,
-    linked_directories: usize,
 }
 
 pub(super) fn files_below(root: &Path, links: &Links) -> Result<Vec<Source>> {
-    let mut walk = Walk { links, found: Vec::new(), trail: Vec::new(), linked_directories: 0 };
-    walk.visit(root, "")?;
-    walk.found.sort_unstable_by(|a, b| a.name.cmp(&b.name).then_with(|| a.path.cmp(&b.path)));
-    Ok(walk.found)
-}
-
-impl Walk<'_> {
-    fn visit(&mut self, directory: &Path, prefix: &str) -> Result<()> {
-        for (file_name, kind) in entries(directory).map_err(|error| cannot_read(directory, error))? {
-            let path = directory.join(&file_name);
-            let name = [prefix, &file_name.to_string_lossy()].concat();
-            match self.links.classify(&path, kind)? {
-                Entry::Directory if kind.is_symlink() => self.follow(directory, &path, &(name + "/"))?,
-                Entry::Directory => self.visit(&path, &(name + "/"))?,
-                entry => self.found.push(Source { name, path, named: false, is_pipe: entry == Entry::Pipe }),
+    let mut pending = vec![Pending { path: root.to_owned(), prefix: String::new(), trail: Vec::new() }];
+    let (mut found, mut linked_directories) = (Vec::new(), 0);
+    while let Some(directory) = pending.pop() {
+        for (file_name, kind) in entries(&directory.path).map_err(|error| cannot_read(&directory.path, error))? {
+            let path = directory.path.join(&file_name);
+            let name = [&*directory.prefix, &file_name.to_string_lossy()].concat();
+            match links.classify(&path, kind)? {
+                Entry::Directory => {
+                    let mut trail = directory.trail.clone();
+                    if kind.is_symlink() {
+                        trail.push(real(&directory.path)?);
+                        linked_directories += 1;
+                        check_link(&path, &trail, linked_directories)?;
+                    }
+                    pending.push(Pending { path, prefix: name + "/", trail });
+                }
+                entry => found.push(Source { name, path, named: false, is_pipe: entry == Entry::Pipe }),
             }
         }
-        Ok(())
     }
+    found.sort_unstable_by(|a, b| a.name.cmp(&b.name).then_with(|| a.path.cmp(&b.path)));
+    Ok(found)
+}
 
-    fn follow(&mut self, directory: &Path, link: &Path, prefix: &str) -> Result<()> {
-        let real = |path| -> Result<PathBuf> { Ok(fs::canonicalize(path).map_err(|error| cannot_read(path, error))?) };
-        let target = real(link)?;
-        self.trail.push(real(directory)?);
-        if self.trail.iter().any(|holder| holder.starts_with(&target)) {
-            let cause = format!("it is a symbolic link to '{}', which leads back to it", target.display());
-            return Err(cannot_read(link, cause).into());
-        }
-        self.linked_directories += 1;
-        if self.linked_directories > MAX_LINKED_DIRECTORIES {
-            let cause = format!("more than {MAX_LINKED_DIRECTORIES} symbolic links lead to directories");
-            return Err(cannot_read(link, cause).into());
-        }
-        self.visit(link, prefix)?;
-        self.trail.pop();
-        Ok(())
+fn check_link(link: &Path, trail: &[PathBuf], linked_directories: usize) -> Result<()> {
+    let target = real(link)?;
+    if trail.iter().any(|holder| holder.starts_with(&target)) {
+        let cause = format!("it is a symbolic link to '{}', which leads back to it", target.display());
+        return Err(cannot_read(link, cause).into());
     }
+    if linked_directories > MAX_LINKED_DIRECTORIES {
+        let cause = format!("more than {MAX_LINKED_DIRECTORIES} symbolic links lead to directories");
+        return Err(cannot_read(link, cause).into());
+    }
+    Ok(())
+}
+
+fn real(path: &Path) -> Result<PathBuf> {
+    Ok(fs::canonicalize(path).map_err(|error| cannot_read(path, error))?)
 }
 
 fn entries(directory: &Path) -> io::Result<Vec<(OsString, FileType)>> {
