@@ -139,6 +139,8 @@ pub static COMPLETION: Group = Group { heading: "Script", flags: &[
 pub static TOPIC: Group = Group { heading: "Topic", flags: &[
     word("COMMAND", "The command to describe",
         |s, v| text(v).map(|name| s.topic = Some(name))),
+    value("man", "DIR", "Write a man page for each command into this directory instead",
+        |s, v| optional_path(v).map(|path| s.man_directory = path)),
 ]};
 
 #[rustfmt::skip]

@@ -40,6 +40,7 @@ pub struct Settings {
     pub shell: Option<clap_complete::Shell>,
     pub no_descriptions: bool,
     pub topic: Option<String>,
+    pub man_directory: Option<PathBuf>,
     /// Set by flags that have no effect.
     pub ignored: bool,
 }

@@ -9,7 +9,11 @@ use crate::{
 };
 
 pub fn help(settings: &Settings) -> Result {
-    print_help(settings.topic.as_deref().and_then(find).unwrap_or(&ROOT))
+    match &settings.man_directory {
+        Some(directory) => clap_mangen::generate_to(description(), directory)
+            .map_err(|error| input_error(format!("Cannot write in '{}': {error}", directory.display())).into()),
+        None => print_help(settings.topic.as_deref().and_then(find).unwrap_or(&ROOT)),
+    }
 }
 
 pub fn print_help(command: &Command) -> Result {
