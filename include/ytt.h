@@ -20,33 +20,6 @@
 // The revision of this header. It grows by one with each release that adds to `libytt.so.1`.
 #define YTT_ABI_VERSION 1
 
-// The documents and text files.
-#define YTT_TASK_RENDER 0
-
-// No output: runs the whole pipeline for its diagnostics, and takes unknown values.
-#define YTT_TASK_CHECK 1
-
-// The final data values.
-#define YTT_TASK_INSPECT_VALUES 2
-
-// The schema of the data values, as OpenAPI 3.0.
-#define YTT_TASK_OPENAPI 3
-
-// The schema of the data values, as JSON Schema 2020-12.
-#define YTT_TASK_JSON_SCHEMA 4
-
-// YAML, with `---` between documents.
-#define YTT_FORMAT_YAML 0
-
-// JSON, with sorted keys and nothing between documents.
-#define YTT_FORMAT_JSON 1
-
-// One JSON document a line, with keys in source order.
-#define YTT_FORMAT_JSON_LINES 2
-
-// Each node with the line that it came from, as `-o pos` prints it.
-#define YTT_FORMAT_POSITIONS 3
-
 // A switch that stops renders from another thread. It cannot be reset.
 typedef struct ytt_cancel ytt_cancel;
 
@@ -70,7 +43,7 @@ typedef struct ytt_request ytt_request;
 typedef struct ytt_values ytt_values;
 
 // Bytes that need not end in NUL. Names, paths and keys must be UTF-8; contents may be anything.
-typedef struct ytt_bytes {
+typedef struct {
   // In an argument, it may be NULL if `len` is 0. The library never returns NULL here.
   const char *data;
   // At most 1 GiB in an argument.
@@ -94,14 +67,17 @@ typedef uint32_t ytt_severity;
 
 // Adds the next job's values to `values`, which is empty and lent for the call, or returns false if there are no more
 // jobs. It may block.
-typedef bool (*ytt_batch_next)(void *context, struct ytt_values *values);
+typedef bool (*ytt_batch_next)(void *context, ytt_values *values);
 
 // Takes what `ytt_program_render` would have given for one job, and returns whether to go on. `output` and `report`
 // may be NULL, and are lent for the call.
-typedef bool (*ytt_batch_deliver)(void *context,
-                                  ytt_status status,
-                                  const struct ytt_output *output,
-                                  const struct ytt_report *report);
+typedef bool (*ytt_batch_deliver)(void *context, ytt_status status, const ytt_output *output, const ytt_report *report);
+
+// What a render produces.
+typedef uint64_t ytt_task;
+
+// How documents are written.
+typedef uint64_t ytt_output_format;
 
 // Success.
 #define YTT_OK 0
@@ -160,10 +136,10 @@ typedef bool (*ytt_batch_deliver)(void *context,
 // Leave compiling each file, and its errors, to the first render that needs it, as the command does.
 #define YTT_OPTION_LAZY 4
 
-// One of `YTT_TASK_`. The default is `YTT_TASK_RENDER`.
+// A `ytt_task`. The default is `YTT_TASK_RENDER`.
 #define YTT_SETTING_TASK 0
 
-// One of `YTT_FORMAT_`. The default is `YTT_FORMAT_YAML`.
+// A `ytt_output_format`. The default is `YTT_FORMAT_YAML`.
 #define YTT_SETTING_FORMAT 1
 
 // If not 0, the validations on data values do not run.
@@ -180,6 +156,33 @@ typedef bool (*ytt_batch_deliver)(void *context,
 
 // The longest time for one render, in nanoseconds. The default, 0, is no limit.
 #define YTT_SETTING_TIMEOUT_NS 6
+
+// The documents and text files.
+#define YTT_TASK_RENDER 0
+
+// No output: runs the whole pipeline for its diagnostics, and takes unknown values.
+#define YTT_TASK_CHECK 1
+
+// The final data values.
+#define YTT_TASK_INSPECT_VALUES 2
+
+// The schema of the data values, as OpenAPI 3.0.
+#define YTT_TASK_OPENAPI 3
+
+// The schema of the data values, as JSON Schema 2020-12.
+#define YTT_TASK_JSON_SCHEMA 4
+
+// YAML, with `---` between documents.
+#define YTT_FORMAT_YAML 0
+
+// JSON, with sorted keys and nothing between documents.
+#define YTT_FORMAT_JSON 1
+
+// One JSON document a line, with keys in source order.
+#define YTT_FORMAT_JSON_LINES 2
+
+// Each node with the line that it came from, as `-o pos` prints it.
+#define YTT_FORMAT_POSITIONS 3
 
 // Plain YAML documents, as `--data-values-file` takes them. `name` stands for them in diagnostics.
 #define YTT_FORM_YAML 0
@@ -213,164 +216,158 @@ extern "C" {
 uint32_t ytt_abi_version(void);
 
 // The version of this implementation, as in `0.1.0`.
-struct ytt_bytes ytt_version(void);
+ytt_bytes ytt_version(void);
 
 // The version of Carvel's ytt whose output this one matches, as in `0.52.0`.
-struct ytt_bytes ytt_reference_version(void);
+ytt_bytes ytt_reference_version(void);
 
 // A project with no files.
-struct ytt_project *ytt_project_new(void);
+ytt_project *ytt_project_new(void);
 
 // Frees a project. Programs that were compiled from it live on.
-void ytt_project_free(struct ytt_project *project);
+void ytt_project_free(ytt_project *project);
 
 // Adds a file from memory. `path` is relative to the project's root, with `/` between its parts.
-ytt_status ytt_project_add_file(struct ytt_project *project,
-                                struct ytt_bytes path,
-                                struct ytt_bytes content,
-                                struct ytt_report **report);
+ytt_status ytt_project_add_file(ytt_project *project, ytt_bytes path, ytt_bytes content, ytt_report **report);
 
 // Adds a file on disk under its own name, or the files below a directory under their paths from it, as `-f` does.
 // They are read now. `path` is only ever a path: `-`, URLs and `NAME=PATH` mean nothing here.
 // A failure adds nothing.
-ytt_status ytt_project_add_path(struct ytt_project *project, struct ytt_bytes path, struct ytt_report **report);
+ytt_status ytt_project_add_path(ytt_project *project, ytt_bytes path, ytt_report **report);
 
 // Lets the paths that are added afterwards have symbolic links that lead to or below `destination`.
 // Any other link is an error.
-ytt_status ytt_project_allow_symlinks(struct ytt_project *project,
-                                      struct ytt_bytes destination,
-                                      struct ytt_report **report);
+ytt_status ytt_project_allow_symlinks(ytt_project *project, ytt_bytes destination, ytt_report **report);
 
 // Adds a mark as `--file-mark` takes it, such as `notes.yml:exclude=true`. Compiling checks it.
-ytt_status ytt_project_add_mark(struct ytt_project *project, struct ytt_bytes mark, struct ytt_report **report);
+ytt_status ytt_project_add_mark(ytt_project *project, ytt_bytes mark, ytt_report **report);
 
 // Turns an option on or off.
-ytt_status ytt_project_set(struct ytt_project *project, ytt_option option, bool on, struct ytt_report **report);
+ytt_status ytt_project_set(ytt_project *project, ytt_option option, bool on, ytt_report **report);
 
 // Compiles a project, and reports what is wrong with its templates. Private libraries compile on first use.
-ytt_status ytt_program_compile(const struct ytt_project *project,
-                               struct ytt_program **program,
-                               struct ytt_report **report);
+ytt_status ytt_program_compile(const ytt_project *project, ytt_program **program, ytt_report **report);
 
 // Frees a program, which no thread may be rendering.
-void ytt_program_free(struct ytt_program *program);
+void ytt_program_free(ytt_program *program);
 
 // Does what `request` asks, with `values` on top of the project's own. NULL stands for a new request, or for no
 // values. Nothing of one render shows in another. A success has a report if there are warnings, deferred work or
 // calls of `print`.
-ytt_status ytt_program_render(const struct ytt_program *program,
-                              const struct ytt_request *request,
-                              const struct ytt_values *values,
-                              struct ytt_output **output,
-                              struct ytt_report **report);
+ytt_status ytt_program_render(const ytt_program *program,
+                              const ytt_request *request,
+                              const ytt_values *values,
+                              ytt_output **output,
+                              ytt_report **report);
 
 // How many files there are outside private libraries, after marks.
-size_t ytt_program_path_count(const struct ytt_program *program);
+size_t ytt_program_path_count(const ytt_program *program);
 
 // The path of one of those files, as `--files-inspect` lists it.
-struct ytt_bytes ytt_program_path(const struct ytt_program *program, size_t index);
+ytt_bytes ytt_program_path(const ytt_program *program, size_t index);
 
 // A request to render YAML within the default limits.
-struct ytt_request *ytt_request_new(void);
+ytt_request *ytt_request_new(void);
 
 // Frees a request.
-void ytt_request_free(struct ytt_request *request);
+void ytt_request_free(ytt_request *request);
 
 // Changes a setting.
-ytt_status ytt_request_set(struct ytt_request *request,
-                           ytt_setting setting,
-                           uint64_t value,
-                           struct ytt_report **report);
+ytt_status ytt_request_set(ytt_request *request, ytt_setting setting, uint64_t value, ytt_report **report);
+
+// Sets the task to that of `ytt explain`: the history of the value at `path`, as in `spec.containers[0].image`, in
+// each output document. A `kind` or `name` that is not empty selects documents. With `of_data_values`, the path is
+// that of a data value. The answer is the output's stream: text, or JSON if the format is JSON.
+ytt_status ytt_request_set_explain(ytt_request *request,
+                                   ytt_bytes path,
+                                   ytt_bytes kind,
+                                   ytt_bytes name,
+                                   bool of_data_values,
+                                   ytt_report **report);
 
 // Lets `cancel` stop the renders that use this request. NULL takes that away.
-ytt_status ytt_request_set_cancel(struct ytt_request *request,
-                                  const struct ytt_cancel *cancel,
-                                  struct ytt_report **report);
+ytt_status ytt_request_set_cancel(ytt_request *request, const ytt_cancel *cancel, ytt_report **report);
 
 // A switch that has not been triggered.
-struct ytt_cancel *ytt_cancel_new(void);
+ytt_cancel *ytt_cancel_new(void);
 
 // Frees a switch, without triggering it.
-void ytt_cancel_free(struct ytt_cancel *cancel);
+void ytt_cancel_free(ytt_cancel *cancel);
 
 // Makes every render whose request has this switch fail with `YTT_ERROR_CANCELLED`, now or later. It does not wait.
-void ytt_cancel_trigger(const struct ytt_cancel *cancel);
+void ytt_cancel_trigger(const ytt_cancel *cancel);
 
 // No values.
-struct ytt_values *ytt_values_new(void);
+ytt_values *ytt_values_new(void);
 
 // Frees values.
-void ytt_values_free(struct ytt_values *values);
+void ytt_values_free(ytt_values *values);
 
 // Adds values on top of the earlier ones. A key is written as in `db.host`, with `\.` for a dot inside one part.
 // In any form, a `name` that starts as in `@app:` sends the values to that private library.
 // If this fails, so does every render with these values, with the same report.
-ytt_status ytt_values_add(struct ytt_values *values,
-                          ytt_form form,
-                          struct ytt_bytes name,
-                          struct ytt_bytes content,
-                          struct ytt_report **report);
+ytt_status ytt_values_add(ytt_values *values, ytt_form form, ytt_bytes name, ytt_bytes content, ytt_report **report);
 
 // Frees an output.
-void ytt_output_free(struct ytt_output *output);
+void ytt_output_free(ytt_output *output);
 
 // What the command would print.
-struct ytt_bytes ytt_output_stream(const struct ytt_output *output);
+ytt_bytes ytt_output_stream(const ytt_output *output);
 
 // How many documents there are.
-size_t ytt_output_document_count(const struct ytt_output *output);
+size_t ytt_output_document_count(const ytt_output *output);
 
 // One document, with no `---`.
-struct ytt_bytes ytt_output_document(const struct ytt_output *output, size_t index);
+ytt_bytes ytt_output_document(const ytt_output *output, size_t index);
 
 // How many files `--output-files` would write.
-size_t ytt_output_file_count(const struct ytt_output *output);
+size_t ytt_output_file_count(const ytt_output *output);
 
 // The path of one file. It is whatever the input's path or a mark made it, so check it before writing there.
-struct ytt_bytes ytt_output_file_path(const struct ytt_output *output, size_t index);
+ytt_bytes ytt_output_file_path(const ytt_output *output, size_t index);
 
 // The content of one file.
-struct ytt_bytes ytt_output_file_content(const struct ytt_output *output, size_t index);
+ytt_bytes ytt_output_file_content(const ytt_output *output, size_t index);
 
 // Whether a file is a text file, and so not part of the stream.
-bool ytt_output_file_is_text(const struct ytt_output *output, size_t index);
+bool ytt_output_file_is_text(const ytt_output *output, size_t index);
 
 // Frees a report.
-void ytt_report_free(struct ytt_report *report);
+void ytt_report_free(ytt_report *report);
 
 // The diagnostics as the command lays them out, with no colours.
-struct ytt_bytes ytt_report_text(const struct ytt_report *report);
+ytt_bytes ytt_report_text(const ytt_report *report);
 
 // The diagnostics as `--diagnostics json` prints them, one object a line, with their details, hints and call traces.
-struct ytt_bytes ytt_report_json(const struct ytt_report *report);
+ytt_bytes ytt_report_json(const ytt_report *report);
 
 // What templates passed to `print`, a line for each call.
-struct ytt_bytes ytt_report_printed(const struct ytt_report *report);
+ytt_bytes ytt_report_printed(const ytt_report *report);
 
 // How many diagnostics a report has.
-size_t ytt_diagnostic_count(const struct ytt_report *report);
+size_t ytt_diagnostic_count(const ytt_report *report);
 
 // Whether a diagnostic is an error, a warning or deferred work.
-ytt_severity ytt_diagnostic_severity(const struct ytt_report *report, size_t index);
+ytt_severity ytt_diagnostic_severity(const ytt_report *report, size_t index);
 
 // What part of the pipeline it comes from, as one of `YTT_ERROR_`, whatever its severity.
 // The kind of a bad argument or of a bug is `YTT_ERROR_INPUT`; only the call's status tells those apart.
-ytt_status ytt_diagnostic_kind(const struct ytt_report *report, size_t index);
+ytt_status ytt_diagnostic_kind(const ytt_report *report, size_t index);
 
 // Its cause.
-struct ytt_bytes ytt_diagnostic_message(const struct ytt_report *report, size_t index);
+ytt_bytes ytt_diagnostic_message(const ytt_report *report, size_t index);
 
 // The path of its file, or the name of its values. It may have none.
-struct ytt_bytes ytt_diagnostic_file(const struct ytt_report *report, size_t index);
+ytt_bytes ytt_diagnostic_file(const ytt_report *report, size_t index);
 
 // Its line, counted from 1, or 0 if it has none.
-uint32_t ytt_diagnostic_line(const struct ytt_report *report, size_t index);
+uint32_t ytt_diagnostic_line(const ytt_report *report, size_t index);
 
 // Its column, counted in bytes from 1, or 0 if it has none.
-uint32_t ytt_diagnostic_column(const struct ytt_report *report, size_t index);
+uint32_t ytt_diagnostic_column(const ytt_report *report, size_t index);
 
 // The data value that it concerns, as in `db[0].host`. It may have none.
-struct ytt_bytes ytt_diagnostic_value_path(const struct ytt_report *report, size_t index);
+ytt_bytes ytt_diagnostic_value_path(const ytt_report *report, size_t index);
 
 // Renders each job that `next` gives, on `threads` threads, and passes the results to `deliver` in the order of the
 // jobs. With 0 threads it asks the system how many cores it may use. Memory does not grow with the number of jobs.
@@ -381,35 +378,25 @@ struct ytt_bytes ytt_diagnostic_value_path(const struct ytt_report *report, size
 //
 // The functions run on the batch's threads. Each is called by one thread at a time, but the two may run at once.
 // They must return: no exception or `longjmp` may leave them. Neither is called once this has returned.
-ytt_status ytt_program_batch(const struct ytt_program *program,
-                             const struct ytt_request *request,
-                             const struct ytt_values *shared,
+ytt_status ytt_program_batch(const ytt_program *program,
+                             const ytt_request *request,
+                             const ytt_values *shared,
                              size_t threads,
                              ytt_batch_next next,
                              ytt_batch_deliver deliver,
                              void *context,
-                             struct ytt_report **report);
+                             ytt_report **report);
 
 // Renders the file or directory at `path` as YAML, with `values`: plain YAML documents, or no bytes.
-ytt_status ytt_render_path(struct ytt_bytes path,
-                           struct ytt_bytes values,
-                           struct ytt_output **output,
-                           struct ytt_report **report);
+ytt_status ytt_render_path(ytt_bytes path, ytt_bytes values, ytt_output **output, ytt_report **report);
 
 // Renders one YAML template from memory, with `values`: plain YAML documents, or no bytes.
 // Diagnostics call it `template.yml`.
-ytt_status ytt_render_text(struct ytt_bytes text,
-                           struct ytt_bytes values,
-                           struct ytt_output **output,
-                           struct ytt_report **report);
+ytt_status ytt_render_text(ytt_bytes text, ytt_bytes values, ytt_output **output, ytt_report **report);
 
 // Lays out a YAML file as `ytt fmt` does. The output has only a stream. `name` stands for the file in diagnostics,
 // and `strict` is as `YTT_OPTION_STRICT`.
-ytt_status ytt_format(struct ytt_bytes name,
-                      struct ytt_bytes content,
-                      bool strict,
-                      struct ytt_output **output,
-                      struct ytt_report **report);
+ytt_status ytt_format(ytt_bytes name, ytt_bytes content, bool strict, ytt_output **output, ytt_report **report);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -2,10 +2,11 @@
 
 use std::{mem::MaybeUninit, time::Duration};
 
-use ytt_engine::{Format, Request, SchemaFormat, Task};
+use ytt_engine::{Format, Query, Request, SchemaFormat, Task};
 
 use crate::{
     barrier::{self, Result, fallible, required, unknown},
+    bytes::ytt_bytes,
     cancel::ytt_cancel,
     report::ytt_report,
     status::ytt_status,
@@ -18,9 +19,9 @@ pub struct ytt_request(pub(crate) Request);
 /// A number in a request.
 pub type ytt_setting = u32;
 
-/// One of `YTT_TASK_`. The default is `YTT_TASK_RENDER`.
+/// A `ytt_task`. The default is `YTT_TASK_RENDER`.
 pub const YTT_SETTING_TASK: ytt_setting = 0;
-/// One of `YTT_FORMAT_`. The default is `YTT_FORMAT_YAML`.
+/// A `ytt_output_format`. The default is `YTT_FORMAT_YAML`.
 pub const YTT_SETTING_FORMAT: ytt_setting = 1;
 /// If not 0, the validations on data values do not run.
 pub const YTT_SETTING_SKIP_VALIDATION: ytt_setting = 2;
@@ -33,25 +34,31 @@ pub const YTT_SETTING_MAX_MEMORY: ytt_setting = 5;
 /// The longest time for one render, in nanoseconds. The default, 0, is no limit.
 pub const YTT_SETTING_TIMEOUT_NS: ytt_setting = 6;
 
+/// What a render produces.
+pub type ytt_task = u64;
+
 /// The documents and text files.
-pub const YTT_TASK_RENDER: u64 = 0;
+pub const YTT_TASK_RENDER: ytt_task = 0;
 /// No output: runs the whole pipeline for its diagnostics, and takes unknown values.
-pub const YTT_TASK_CHECK: u64 = 1;
+pub const YTT_TASK_CHECK: ytt_task = 1;
 /// The final data values.
-pub const YTT_TASK_INSPECT_VALUES: u64 = 2;
+pub const YTT_TASK_INSPECT_VALUES: ytt_task = 2;
 /// The schema of the data values, as OpenAPI 3.0.
-pub const YTT_TASK_OPENAPI: u64 = 3;
+pub const YTT_TASK_OPENAPI: ytt_task = 3;
 /// The schema of the data values, as JSON Schema 2020-12.
-pub const YTT_TASK_JSON_SCHEMA: u64 = 4;
+pub const YTT_TASK_JSON_SCHEMA: ytt_task = 4;
+
+/// How documents are written.
+pub type ytt_output_format = u64;
 
 /// YAML, with `---` between documents.
-pub const YTT_FORMAT_YAML: u64 = 0;
+pub const YTT_FORMAT_YAML: ytt_output_format = 0;
 /// JSON, with sorted keys and nothing between documents.
-pub const YTT_FORMAT_JSON: u64 = 1;
+pub const YTT_FORMAT_JSON: ytt_output_format = 1;
 /// One JSON document a line, with keys in source order.
-pub const YTT_FORMAT_JSON_LINES: u64 = 2;
+pub const YTT_FORMAT_JSON_LINES: ytt_output_format = 2;
 /// Each node with the line that it came from, as `-o pos` prints it.
-pub const YTT_FORMAT_POSITIONS: u64 = 3;
+pub const YTT_FORMAT_POSITIONS: ytt_output_format = 3;
 
 /// A request to render YAML within the default limits.
 #[unsafe(no_mangle)]
@@ -89,6 +96,29 @@ pub extern "C" fn ytt_request_set(
     })
 }
 
+/// Sets the task to that of `ytt explain`: the history of the value at `path`, as in `spec.containers[0].image`, in
+/// each output document. A `kind` or `name` that is not empty selects documents. With `of_data_values`, the path is
+/// that of a data value. The answer is the output's stream: text, or JSON if the format is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_request_set_explain(
+    request: Option<&mut ytt_request>,
+    path: ytt_bytes,
+    kind: ytt_bytes,
+    name: ytt_bytes,
+    of_data_values: bool,
+    report: Option<&mut MaybeUninit<*mut ytt_report>>,
+) -> ytt_status {
+    fallible(report, || {
+        let selector = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        let mut query = Query::new(path.text("path")?);
+        query.kind = selector(kind.text("kind")?);
+        query.name = selector(name.text("name")?);
+        query.of_data_values = of_data_values;
+        required(request, "request")?.0.task = Task::Explain(query);
+        Ok(())
+    })
+}
+
 /// Lets `cancel` stop the renders that use this request. NULL takes that away.
 #[unsafe(no_mangle)]
 pub extern "C" fn ytt_request_set_cancel(
@@ -102,23 +132,23 @@ pub extern "C" fn ytt_request_set_cancel(
     })
 }
 
-fn task(number: u64) -> Result<Task> {
+fn task(number: ytt_task) -> Result<Task> {
     match number {
         YTT_TASK_RENDER => Ok(Task::Render),
         YTT_TASK_CHECK => Ok(Task::Check),
         YTT_TASK_INSPECT_VALUES => Ok(Task::InspectValues),
         YTT_TASK_OPENAPI => Ok(Task::InspectSchema(SchemaFormat::OpenApi)),
         YTT_TASK_JSON_SCHEMA => Ok(Task::InspectSchema(SchemaFormat::JsonSchema)),
-        _ => Err(unknown("task", number)),
+        _ => Err(unknown("ytt_task", number)),
     }
 }
 
-fn format(number: u64) -> Result<Format> {
+fn format(number: ytt_output_format) -> Result<Format> {
     match number {
         YTT_FORMAT_YAML => Ok(Format::Yaml),
         YTT_FORMAT_JSON => Ok(Format::Json),
         YTT_FORMAT_JSON_LINES => Ok(Format::JsonLines),
         YTT_FORMAT_POSITIONS => Ok(Format::Positions),
-        _ => Err(unknown("format", number)),
+        _ => Err(unknown("ytt_output_format", number)),
     }
 }

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Unpacks a release archive outside the checkout, and does what its pages on C and Go say.
+#
+# A fenced block whose info string ends in `file=NAME` is a file, the `sh run` blocks are the commands, and the
+# `text output` blocks are what they print.
+set -eu
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export PREFIX="$work/unpacked"
+mkdir "$PREFIX"
+tar -xzf "$1" -C "$PREFIX" --strip-components=1
+
+cd "$PREFIX"
+for file in LICENSE share/man/man1/ytt.1 share/man/man1/ytt-batch.1 share/bash-completion/completions/ytt \
+    share/zsh/site-functions/_ytt share/fish/vendor_completions.d/ytt.fish; do
+    [ -s "$file" ] || { echo "the archive lacks $file"; exit 1; }
+done
+bin/ytt -f share/ytt/examples/storefront/config | grep -q '^kind: Deployment$'
+
+for page in c go; do
+    mkdir "$work/$page"
+    cd "$work/$page"
+    awk '
+        /^```$/ { into = "" }
+        into { print > into }
+        /^```sh run$/ { into = "commands" }
+        /^```text output$/ { into = "expected" }
+        /^```.* file=/ { into = substr($2, 6) }
+    ' "$PREFIX/share/doc/ytt/$page.md"
+    env -u PKG_CONFIG_PATH -u LD_LIBRARY_PATH sh -eu commands > actual
+    diff -u expected actual
+done

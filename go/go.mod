@@ -1,0 +1,3 @@
+module ytt.local/ytt
+
+go 1.24
