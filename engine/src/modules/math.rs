@@ -30,7 +30,7 @@ pub(super) const MODULE: Module = Module {
         Builtin::new("math.log", log),
         Builtin::new("math.mod", |_, args| binary(args, libm::fmod)),
         Builtin::constant("math.pi", |_, _| Ok(Value::Float(PI))),
-        Builtin::new("math.pow", |_, args| binary(args, libm::pow)),
+        Builtin::new("math.pow", |_, args| binary(args, pow)),
         Builtin::new("math.radians", |_, args| unary(args, |x| 2.0 * PI * x / 360.0)),
         Builtin::new("math.remainder", |_, args| binary(args, libm::remainder)),
         Builtin::new("math.round", |_, args| unary(args, libm::round)),
@@ -61,6 +61,21 @@ fn whole<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, round: fn(f64) -> f64) -> Result<V
         [int @ (Value::Int(_) | Value::BigInt(_))] => Ok(int),
         [other] => vm.truncate(Value::Float(round(number(other)?))),
     }
+}
+
+/// A whole power is found by squaring, which rounds as the reference does.
+fn pow(base: f64, exponent: f64) -> f64 {
+    if exponent.fract() == 0.0 && exponent.abs() <= f64::from(u16::MAX) {
+        let (mut product, mut square) = (1.0, base);
+        for bit in 0..u16::BITS {
+            product *= if exponent.abs() as u16 >> bit & 1 == 1 { square } else { 1.0 };
+            square *= square;
+        }
+        if product.is_normal() {
+            return if exponent < 0.0 { 1.0 / product } else { product };
+        }
+    }
+    libm::pow(base, exponent)
 }
 
 fn log<'v>(_: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {

@@ -17,6 +17,8 @@ use super::{class::Alphabet, parse};
 
 /// The bytes to search before a pattern is worth tuning.
 const HOT: usize = 4 << 10;
+/// About what compiling takes for each element of a pattern.
+const BYTES_PER_ELEMENT: usize = 128;
 const LARGEST_AUTOMATON: usize = 16 << 20;
 /// The memory in which a tuned pattern remembers states, on each thread that uses it.
 const STATE_CACHE: usize = 512 << 10;
@@ -46,9 +48,8 @@ pub(super) struct Pattern {
 }
 
 impl RegexCache {
-    /// What is charged does not depend on what is in the cache, so that limits hold alike for every render.
     pub(super) fn compile(&self, vm: &Vm<'_>, source: &[u8], alphabet: Alphabet) -> Result<Arc<Pattern>> {
-        vm.charge(source.len())?;
+        vm.charge_bytes(source.len())?;
         let patterns = self.0.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(pattern) = patterns.by_source[alphabet as usize].get(source) {
             return Ok(Arc::clone(pattern));
@@ -69,8 +70,10 @@ impl RegexCache {
 impl Pattern {
     fn new(vm: &Vm<'_>, source: &[u8], alphabet: Alphabet) -> Result<Self> {
         let parse::Translation { tree, names, size } = parse::translate(vm, source, alphabet)?;
+        vm.reserve(size * BYTES_PER_ELEMENT)?;
         let quick = build(&tree, alphabet == Alphabet::Unicode, false);
         let quick = quick.ok_or_else(|| error("error parsing regexp: expression too large"))?;
+        vm.charge(quick.memory_usage() / 8)?;
         Ok(Self { names, size, tree, quick, tuned: OnceLock::new(), searched: AtomicUsize::new(0) })
     }
 

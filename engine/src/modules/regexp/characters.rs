@@ -60,8 +60,9 @@ impl Parser<'_, '_> {
     /// `[:alpha:]` or `[:^alpha:]`
     fn posix_class(&mut self) -> Result<Option<ClassUnicode>> {
         let start = self.rest;
-        let Some((name, rest)) = start.strip_prefix("[:").and_then(|inner| inner.split_once(":]")) else {
-            return Ok(None);
+        let Some(inner) = start.strip_prefix("[:") else { return Ok(None) };
+        let Some((name, rest)) = inner.split_once(":]") else {
+            return self.vm.charge(inner.len() / 8).map(|()| None);
         };
         self.rest = rest;
         let class = class::posix(name.strip_prefix('^').unwrap_or(name));

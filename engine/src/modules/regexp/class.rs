@@ -3,7 +3,10 @@
 //! They are worked out when a pattern asks, since the tables of `regex-syntax` hold thousands of pointers that every
 //! start of the command would have to relocate.
 
-use std::{cell::OnceCell, ops::RangeInclusive};
+use std::{
+    cell::{Cell, OnceCell},
+    ops::RangeInclusive,
+};
 
 use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir};
 use unicode_general_category::{GeneralCategory, get_general_category};
@@ -24,6 +27,8 @@ pub(super) struct Classes {
     alphabet: Alphabet,
     /// Each character that has a case, after what it folds to. Sorted.
     folds: OnceCell<Vec<(char, char)>>,
+    /// How many characters have been looked at, and not yet charged for.
+    work: Cell<usize>,
 }
 
 pub(super) fn range(range: RangeInclusive<char>) -> ClassUnicode {
@@ -88,7 +93,11 @@ const CATEGORIES: &str = "c other,cc control cntrl,cf format,cn unassigned,co pr
 
 impl Classes {
     pub fn new(alphabet: Alphabet) -> Self {
-        Self { alphabet, folds: OnceCell::new() }
+        Self { alphabet, folds: OnceCell::new(), work: Cell::new(0) }
+    }
+
+    pub fn take_work(&self) -> usize {
+        self.work.take()
     }
 
     /// The class `\p{name}`.
@@ -116,6 +125,7 @@ impl Classes {
     /// The characters up to `last` that can make a difference to a search.
     fn relevant(&self, last: char) -> impl Iterator<Item = char> {
         let last = if self.alphabet == Alphabet::Ascii { '\x7f' } else { last };
+        self.work.set(self.work.get() + last as usize);
         ('\0'..=last).chain(FOLDING_TO_ASCII.into_iter().filter(move |&c| c > last))
     }
 
@@ -140,6 +150,7 @@ impl Classes {
             folds.sort_unstable();
             folds
         });
+        self.work.set(self.work.get() + folds.len());
         let cases = folds.chunk_by(|a, b| a.0 == b.0).filter(|cases| cases.iter().any(|&(_, c)| contains(c)));
         let others = ClassUnicode::new(cases.flatten().map(|&(_, c)| ClassUnicodeRange::new(c, c)));
         class.union(&others);

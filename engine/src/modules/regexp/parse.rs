@@ -73,8 +73,8 @@ impl Expression {
 }
 
 pub(super) struct Parser<'a, 'v> {
-    vm: &'a Vm<'v>,
-    pub source: &'a str,
+    pub vm: &'a Vm<'v>,
+    source: &'a str,
     pub rest: &'a str,
     pub classes: Classes,
     pub flags: Flags,
@@ -98,11 +98,11 @@ impl<'a> Parser<'a, '_> {
         &start[..start.len() - self.rest.len()]
     }
 
-    /// Counts the memory for a class. It takes no steps, since a pattern that is in the cache would not.
+    /// Charges for making a class or a node, and for keeping it.
     pub fn account(&mut self, class: &ClassUnicode) -> Result<()> {
         const BYTES_PER_NODE: usize = 256;
         self.bytes += BYTES_PER_NODE + size_of_val(class.ranges());
-        if self.bytes > 1 << 16 { self.vm.check_limits(self.bytes) } else { Ok(()) }
+        self.vm.charge_holding(8 + class.ranges().len() + self.classes.take_work() / 8, self.bytes)
     }
 
     fn alternatives(&mut self, depth: usize) -> Result<Expression> {
