@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ytt.local/ytt"
+)
+
+// jobFile names a job's values.
+const jobFile = "benchmark-job.yml"
+
+// Jobs are values files that each add their number to one string of the project's data values.
+type jobs struct {
+	// path is empty if the project takes no such value, and then the jobs are all alike.
+	path []string
+	// A file is these two, with the number between them.
+	before, after string
+}
+
+func varying(path []string, text string) jobs {
+	var before strings.Builder
+	for _, key := range path {
+		before.WriteString("{" + strconv.QuoteToASCII(key) + ": ")
+	}
+	before.WriteString(strings.TrimSuffix(strconv.QuoteToASCII(text), `"`))
+	return jobs{path, before.String(), `"` + strings.Repeat("}", len(path))}
+}
+
+func (j jobs) values(number int) []byte {
+	if j.path == nil {
+		return nil
+	}
+	return []byte(j.before + strconv.Itoa(number) + j.after)
+}
+
+// chooseJobs varies a value that shows in the output if it can, and else any that the project accepts.
+// It returns a label for the choice.
+func (p *project) chooseJobs(program *ytt.Program) (jobs, string) {
+	chosen, label := jobs{}, "nothing"
+	for _, candidate := range append(p.stringValues(program), varying([]string{"benchmark_job"}, "")) {
+		first, err := p.render(program, candidate.values(0))
+		if err != nil {
+			continue
+		}
+		// With the most digits that a job could have, in case length is limited.
+		last, err := p.render(program, candidate.values(9_999_999))
+		name := strings.Join(candidate.path, ".")
+		if err == nil && !first.equals(last) {
+			return candidate, name
+		} else if err == nil && chosen.path == nil {
+			chosen, label = candidate, name+" (not in the output)"
+		}
+	}
+	return chosen, label
+}
+
+// stringValues lists ways to vary each string outside arrays. Empty ones come last, as they tend to switch features on.
+func (p *project) stringValues(program *ytt.Program) []jobs {
+	request := p.request
+	request.Task, request.Format = ytt.TaskInspectValues, ytt.FormatJSON
+	var values any
+	if output, err := program.Do(context.Background(), request); err != nil || json.Unmarshal(output.Stream, &values) != nil {
+		return nil
+	}
+	var filled, empty []jobs
+	var visit func(path []string, value any)
+	visit = func(path []string, value any) {
+		switch value := value.(type) {
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(value)) {
+				visit(append(slices.Clip(path), key), value[key])
+			}
+		case string:
+			if value == "" {
+				empty = append(empty, varying(path, value))
+			} else {
+				filled = append(filled, varying(path, value))
+			}
+		}
+	}
+	visit(nil, values)
+	return append(filled, empty...)
+}

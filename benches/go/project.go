@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"ytt.local/benches/workload"
+	"ytt.local/ytt"
+)
+
+// A project is a case with every input in memory, so that neither side is timed on the disk.
+type project struct {
+	flags   *workload.Flags
+	files   []input
+	request ytt.Request
+}
+
+type input struct {
+	path    string
+	content []byte
+}
+
+// A result has the content of each output file, or the stream under an empty name.
+type result map[string][]byte
+
+func (r result) equals(other result) bool { return maps.EqualFunc(r, other, slices.Equal) }
+
+func (p *project) compile() (*ytt.Program, error) {
+	sources := make([]ytt.Source, len(p.files))
+	for i, file := range p.files {
+		sources[i] = ytt.File(file.path, file.content)
+	}
+	return ytt.Compile(p.flags.Options, sources...)
+}
+
+// requestFor puts a job's values where a last --data-values-file would go.
+func (p *project) requestFor(job []byte) ytt.Request {
+	request, at := p.request, len(p.flags.ValuesFiles)
+	request.Values = slices.Concat(request.Values[:at], []ytt.Values{ytt.YAML(jobFile, job)}, request.Values[at:])
+	return request
+}
+
+func (p *project) render(program *ytt.Program, job []byte) (result, error) {
+	output, err := program.Do(context.Background(), p.requestFor(job))
+	if err != nil {
+		return nil, err
+	}
+	if p.flags.OutputFiles == "" {
+		return result{"": output.Stream}, nil
+	}
+	files := result{}
+	for _, file := range output.Files {
+		files[file.Path] = file.Content
+	}
+	return files, nil
+}
+
+func (p *project) compileAndRender(job []byte) (result, error) {
+	program, err := p.compile()
+	if err != nil {
+		return nil, err
+	}
+	defer program.Close()
+	return p.render(program, job)
+}
