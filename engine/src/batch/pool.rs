@@ -138,7 +138,9 @@ impl<Jobs: Iterator, R, Deliver: FnMut(R) -> ControlFlow<()>> Pool<'_, Jobs, R, 
         while let Some(result) = results.slots.front_mut().and_then(Option::take) {
             results.slots.pop_front();
             results.first += 1;
-            if results.waiting > 0 && results.slots.len() < self.window {
+            // Woken for each free slot, a worker would do one job and sleep again.
+            let is_last = !matches!(results.slots.front(), Some(Some(_)));
+            if results.waiting > 0 && (is_last || results.slots.len() == self.window / 2) {
                 self.has_room.notify_all();
             }
             drop(results);
