@@ -28,10 +28,13 @@ impl<'v> Vm<'v> {
     }
 
     /// How `a` stands to `b`; `None` if a NaN decides it. `op` only words the error.
-    #[inline]
+    #[inline(always)]
     pub fn order(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<Option<Ordering>> {
         match (a, b) {
             (Value::Int(x), Value::Int(y)) => Ok(Some(x.cmp(&y))),
+            (Value::Str(x), Value::Str(y)) => {
+                self.charge_bytes(x.len().min(y.len())).map(|()| Some(x.get().cmp(y.get())))
+            }
             _ => self.order_within(op, a, b, 0),
         }
     }
@@ -77,18 +80,17 @@ impl<'v> Vm<'v> {
     }
 
     fn equal_cells(&self, a: Cells<'v>, b: Cells<'v>, depth: usize) -> Result<bool> {
-        Ok(a.len() == b.len() && self.first_difference(a, b, depth)?.is_none())
-    }
-
-    fn first_difference(&self, a: Cells<'v>, b: Cells<'v>, depth: usize) -> Result<Option<(Value<'v>, Value<'v>)>> {
+        if a.len() != b.len() {
+            return Ok(false);
+        }
         let depth = deeper(depth)?;
         for (a, b) in a.iter().zip(b) {
             self.charge(1)?;
             if !self.equal_within(a.get(), b.get(), depth)? {
-                return Ok(Some((a.get(), b.get())));
+                return Ok(false);
             }
         }
-        Ok(None)
+        Ok(true)
     }
 
     fn equal_dicts(&self, a: &Dict<'v>, b: &Dict<'v>, depth: usize) -> Result<bool> {
@@ -109,7 +111,7 @@ impl<'v> Vm<'v> {
     fn order_within(&self, op: CompareOp, a: Value<'v>, b: Value<'v>, depth: usize) -> Result<Option<Ordering>> {
         use Value::*;
         let (x, y) = match (a, b) {
-            (Str(x), Str(y)) => return self.charge_bytes(x.len().min(y.len())).map(|()| Some(x.get().cmp(y.get()))),
+            (Int(_), Int(_)) | (Str(_), Str(_)) => return self.order(op, a, b),
             (Int(_) | BigInt(_) | Float(_), Int(_) | BigInt(_) | Float(_)) => return self.order_numbers(a, b),
             (Bool(x), Bool(y)) => return Ok(Some(x.cmp(&y))),
             (None, None) => return Ok(Some(Ordering::Equal)),
@@ -117,10 +119,20 @@ impl<'v> Vm<'v> {
             (Tuple(x), Tuple(y)) => (x.get(), y.get()),
             _ => fail!("{} {} {} not implemented", a.known()?.type_name(), op.symbol(), b.known()?.type_name()),
         };
-        match self.first_difference(x, y, depth)? {
-            Some((a, b)) => self.order_within(op, a, b, depth + 1),
-            Option::None => Ok(Some(x.len().cmp(&y.len()))),
+        let depth = deeper(depth)?;
+        for (a, b) in x.iter().zip(y).map(|(a, b)| (a.get(), b.get())) {
+            self.charge(1)?;
+            let order = match (a, b) {
+                (Int(_), Int(_)) | (Str(_), Str(_)) => self.order(op, a, b)?,
+                // Values that have no order may still be equal.
+                _ if self.equal_within(a, b, depth)? => continue,
+                _ => return self.order_within(op, a, b, depth),
+            };
+            if order != Some(Ordering::Equal) {
+                return Ok(order);
+            }
         }
+        Ok(Some(x.len().cmp(&y.len())))
     }
 
     /// Exactly, even between an integer and a float that rounds to it.

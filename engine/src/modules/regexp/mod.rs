@@ -91,6 +91,8 @@ fn replace<'v>(
             Ok(matched.and_then(|id| Some(regex_automata::Match::new(id, slots[0]?.get()..slots[1]?.get()))))
         }) {
             vm.charge(1)?;
+            // Finding one match can mean reading all the rest of the text.
+            vm.check_limits(out.len())?;
             vm.write_str(out, Value::bytes(subject.original(copied, found.start())))?;
             let slot = |at: usize| slots.get(at).copied().flatten().map(|offset| offset.get());
             write(out, &|group| Some(subject.original(slot(2 * group)?, slot(2 * group + 1)?)))?;

@@ -44,6 +44,9 @@ pub(super) fn title<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 }
 
 fn map<'v>(vm: &Vm<'v>, text: &[u8], mut change: impl FnMut(char) -> char) -> Result<Value<'v>> {
+    if text.is_ascii() {
+        return Ok(Value::bytes(vm.slice_with(text.len(), |at| change((text[at] & 0x7f).into()) as u8)?));
+    }
     vm.string_with(|out| {
         chars(text).for_each(|(c, _)| out.push_char(change(c)));
         Ok(())

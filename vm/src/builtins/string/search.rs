@@ -19,6 +19,9 @@ pub(super) fn locate(text: &[u8], part: &[u8], side: Side) -> Option<usize> {
 /// Each place of `part` in `text` that overlaps no earlier one. The empty string is on both sides of each character.
 #[inline]
 pub(super) fn occurrences(text: &[u8], part: &[u8]) -> impl Iterator<Item = usize> {
+    /// In shorter text, preparing a finder costs more than it saves.
+    const LONG: usize = 64;
+    let finder = (part.len() > 1 && text.len() >= LONG).then(|| memmem::Finder::new(part));
     let mut from = 0;
     std::iter::from_fn(move || {
         let rest = text.get(from..)?;
@@ -26,7 +29,7 @@ pub(super) fn occurrences(text: &[u8], part: &[u8]) -> impl Iterator<Item = usiz
             let after = from + first_char(rest).map_or(1, |(_, width)| width);
             return Some(std::mem::replace(&mut from, after));
         }
-        let at = from + locate(rest, part, Side::Left)?;
+        let at = from + finder.as_ref().map_or_else(|| locate(rest, part, Side::Left), |finder| finder.find(rest))?;
         from = at + part.len();
         Some(at)
     })

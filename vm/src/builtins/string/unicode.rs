@@ -90,6 +90,7 @@ pub(super) fn upper(c: char) -> char {
     }
 }
 
+#[inline]
 pub(super) fn title(c: char) -> char {
     match c {
         'Ǆ'..='ǆ' => 'ǅ',
