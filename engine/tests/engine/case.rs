@@ -29,13 +29,15 @@ pub struct Case {
 
 impl Case {
     pub fn all_in(path: &Path) -> Vec<Self> {
-        format!("\n{}", fs::read_to_string(path).unwrap()).split("\n=== ").skip(1).map(Self::parse).collect()
+        let parse = |text| Self::parse(text).unwrap_or_else(|| panic!("this case has a bad setting: {text}"));
+        format!("\n{}", fs::read_to_string(path).unwrap()).split("\n=== ").skip(1).map(parse).collect()
     }
 
-    fn parse(text: &str) -> Self {
+    /// One case, from its title on.
+    pub fn parse(text: &str) -> Option<Self> {
         let mut sections = text.trim_end_matches('\n').split("\n-- ");
-        let mut head = sections.next().unwrap().lines();
-        let mut case = Self { title: head.next().unwrap().to_owned(), ..Self::default() };
+        let mut head = sections.next()?.lines();
+        let mut case = Self { title: head.next()?.to_owned(), ..Self::default() };
         for section in sections {
             let (name, content) = section.split_once('\n').unwrap_or((section, ""));
             let content = format!("{content}\n");
@@ -47,11 +49,11 @@ impl Case {
                 None => case.files.push((name.to_owned(), content)),
             }
         }
-        head.filter(|line| !line.is_empty()).for_each(|line| case.set(line));
-        case
+        head.filter(|line| !line.is_empty()).try_for_each(|line| case.set(line))?;
+        Some(case)
     }
 
-    fn set(&mut self, line: &str) {
+    fn set(&mut self, line: &str) -> Option<()> {
         let Self { options, request, .. } = self;
         let (setting, argument) = line.split_once(' ').unwrap_or((line, ""));
         let (key, value) = argument.split_once('=').unwrap_or((argument, ""));
@@ -61,25 +63,26 @@ impl Case {
             ("task", "json-schema") => request.task = Task::InspectSchema(SchemaFormat::JsonSchema),
             ("task", "check") => request.task = Task::Check,
             ("explain", _) => request.task = Task::Explain(Query::new(argument)),
-            ("kind", _) => query(request).kind = Some(argument.to_owned()),
-            ("name", _) => query(request).name = Some(argument.to_owned()),
-            ("of-data-values", _) => query(request).of_data_values = true,
+            ("kind", _) => query(request)?.kind = Some(argument.to_owned()),
+            ("name", _) => query(request)?.name = Some(argument.to_owned()),
+            ("of-data-values", _) => query(request)?.of_data_values = true,
             ("format", "json") => request.format = Format::Json,
             ("format", "jsonl") => request.format = Format::JsonLines,
             ("format", "pos") => request.format = Format::Positions,
             ("set", _) => request.values.push(Values::text(Key::parse(key), value)),
             ("set-yaml", _) => request.values.push(Values::yaml(Key::parse(key), value)),
             ("unknown", _) => request.values.push(Values::unknown(Key::parse(key))),
-            ("max-steps", _) => request.limits.max_steps = argument.parse().unwrap(),
-            ("max-memory", _) => request.limits.max_memory = argument.parse().unwrap(),
+            ("max-steps", _) => request.limits.max_steps = argument.parse().ok()?,
+            ("max-memory", _) => request.limits.max_memory = argument.parse().ok()?,
             ("skip-validation", _) => request.skip_validation = true,
             ("warnings-as-errors", _) => request.warnings_as_errors = true,
             ("mark", _) => options.marks.push(argument.to_owned()),
             ("strict", _) => options.strict = true,
             ("ignore-unknown-comments", _) => options.ignore_unknown_comments = true,
             ("implicit-map-key-overrides", _) => options.implicit_map_key_overrides = true,
-            _ => panic!("unknown setting in {:?}: {line}", self.title),
+            _ => return None,
         }
+        Some(())
     }
 
     pub fn program(&self) -> Result<Program, Diagnostics> {
@@ -103,9 +106,10 @@ impl Case {
     }
 }
 
-fn query(request: &mut Request) -> &mut Query {
-    let Task::Explain(query) = &mut request.task else { panic!("`explain PATH` must come first") };
-    query
+/// `explain PATH` must come before the settings that narrow it.
+fn query(request: &mut Request) -> Option<&mut Query> {
+    let Task::Explain(query) = &mut request.task else { return None };
+    Some(query)
 }
 
 pub fn describe(outcome: &Outcome) -> String {
