@@ -51,6 +51,7 @@ install-library: library
 	mkdir -p "$(ROOT)/lib/pkgconfig" "$(ROOT)/share/ytt"
 	$(PC) -e 's|@LIBS@|-L$${libdir} -Wl,-rpath,$${libdir} -lytt|' > "$(ROOT)/lib/pkgconfig/ytt.pc"
 	$(PC) -e 's|@LIBS@|$${libdir}/libytt.a $(SYSTEM_LIBS)|' > "$(ROOT)/lib/pkgconfig/ytt-static.pc"
+	rm -rf "$(ROOT)/share/ytt/go"
 	cp -R go "$(ROOT)/share/ytt"
 
 dist:

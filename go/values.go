@@ -67,6 +67,7 @@ func Unknown(key string) Values {
 }
 
 // For sends the values to a private library, named as in "app", "@app" or "@app@~alias".
+// A name or key that starts as in "@app:" does the same.
 func (v Values) For(library string) Values {
 	v.name = "@" + strings.TrimPrefix(library, "@") + ":" + v.name
 	return v

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,7 @@ import (
 // errNotTimed marks a case that cannot be compared, through no fault of the package.
 var errNotTimed = errors.New("not timed")
 
-// A row has the median time of one job, done in each way.
+// A row has the mean time of one job, done in each way.
 type row struct {
 	reference, compileAndRender, render time.Duration
 	// scaling is a batch's rate on several threads over its rate on one.
@@ -74,13 +73,16 @@ func (p *project) measure(program *ytt.Program) (measured row, err error) {
 	render := func(job []byte) (result, error) { return p.render(program, job) }
 	var expected []result
 	if *withReference {
-		measured.reference, err = median(jobs, func(job []byte) (result, error) {
+		measured.reference, err = mean(jobs, func(job []byte) (result, error) {
 			rendered, err := p.renderReference(job)
 			expected = append(expected, rendered)
 			return rendered, err
 		})
 		if err != nil {
-			return measured, fmt.Errorf("%w, as the reference fails: %s", errNotTimed, firstLine(err))
+			if _, plain := p.renderReference(nil); plain == nil {
+				return measured, fmt.Errorf("only the reference fails, varying %s: %w", varies, err)
+			}
+			return measured, fmt.Errorf("%w, as the reference fails: %w", errNotTimed, err)
 		}
 	}
 	for number, want := range expected {
@@ -88,10 +90,10 @@ func (p *project) measure(program *ytt.Program) (measured row, err error) {
 			return measured, fmt.Errorf("the bytes differ from the reference's, varying %s", varies)
 		}
 	}
-	if measured.compileAndRender, err = median(jobs, p.compileAndRender); err != nil {
+	if measured.compileAndRender, err = mean(jobs, p.compileAndRender); err != nil {
 		return measured, err
 	}
-	if measured.render, err = median(jobs, render); err != nil || *threads == 0 {
+	if measured.render, err = mean(jobs, render); err != nil || *threads == 0 {
 		return measured, err
 	}
 	count := max(int(*budget/measured.render), 4**threads)
@@ -104,21 +106,18 @@ func (p *project) measure(program *ytt.Program) (measured row, err error) {
 	return measured, err
 }
 
-// median does one job after another until the time is up, and at least one.
-func median(jobs jobs, do func(job []byte) (result, error)) (time.Duration, error) {
+// mean does one job after another until the time is up, and at least one. A median would flatter the shorter jobs,
+// most of which no garbage collection or other process interrupts.
+func mean(jobs jobs, do func(job []byte) (result, error)) (time.Duration, error) {
 	// Neither side should pay for the other's garbage.
 	runtime.GC()
-	var times []time.Duration
-	for total := time.Duration(0); len(times) == 0 || total < *budget; total += times[len(times)-1] {
-		job := jobs.values(len(times))
-		start := time.Now()
-		if _, err := do(job); err != nil {
+	start, count := time.Now(), 0
+	for ; count == 0 || time.Since(start) < *budget; count++ {
+		if _, err := do(jobs.values(count)); err != nil {
 			return 0, err
 		}
-		times = append(times, time.Since(start))
 	}
-	slices.Sort(times)
-	return times[len(times)/2], nil
+	return time.Since(start) / time.Duration(count), nil
 }
 
 func (p *project) timeBatch(program *ytt.Program, jobs jobs, count, threads int) (time.Duration, error) {

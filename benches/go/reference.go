@@ -8,11 +8,15 @@ import (
 	"carvel.dev/ytt/pkg/cmd/template"
 	"carvel.dev/ytt/pkg/cmd/ui"
 	"carvel.dev/ytt/pkg/files"
+	"carvel.dev/ytt/pkg/version"
 	"carvel.dev/ytt/pkg/yamlmeta"
 
 	"ytt.local/benches/workload"
 	"ytt.local/ytt"
 )
+
+// As a library the reference calls itself "develop", which fails every version.require_at_least.
+func init() { version.Version = ytt.ReferenceVersion() }
 
 // readInputs lets the reference say what -f means, so that both sides get the files that it would read.
 func readInputs(flags *workload.Flags) (inputs []input, err error) {

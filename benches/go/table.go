@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"time"
+	"unicode/utf8"
 
 	"ytt.local/benches/workload"
 )
@@ -67,7 +68,7 @@ func (f figures) cells() (cells [len(headings)]string) {
 func (t *table) print(name string, cells [len(headings)]string, last string) {
 	fmt.Printf("%-*s", t.nameWidth, name)
 	for column, cell := range cells {
-		fmt.Printf("  %*s", len(headings[column]), cell)
+		fmt.Printf("  %*s", utf8.RuneCountInString(headings[column]), cell)
 	}
 	fmt.Printf("  %s\n", last)
 }

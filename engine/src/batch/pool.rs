@@ -18,6 +18,8 @@ use crate::Cancel;
 /// How many results for each thread may wait behind a slow job.
 const BACKLOG: usize = 64;
 const MAX_THREADS: usize = 1024;
+/// The usual size. Left unsaid, `std` would look for it in the environment.
+const STACK: usize = 2 << 20;
 /// How often the caller's cancellation is passed on to renders under way.
 const POLL: Duration = Duration::from_millis(10);
 
@@ -72,7 +74,7 @@ pub(super) fn run<Jobs: Iterator + Send, R: Send>(
                 let _alive = alive;
                 pool.work(work);
             };
-            thread::Builder::new().spawn_scoped(scope, worker).is_ok()
+            thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).is_ok()
         };
         if (0..threads).take_while(spawn).count() == 0 {
             pool.work(&work);
