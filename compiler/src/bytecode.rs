@@ -111,6 +111,8 @@ pub enum Op {
     MakeTuple { dst: Reg, first: Reg, count: u16 },
     /// dst = {key: first, …}, whose distinct keys are the `count` strings that start at strings[keys]
     MakeDict { dst: Reg, first: Reg, count: u8, keys: u32 },
+    /// Makes room in a comprehension's new list or dict for every turn of the loop that was just started.
+    Reserve { collection: Reg, state: Reg, over_range: bool },
     /// Appends src to the list that a comprehension or a long literal is making.
     ListPush { list: Reg, src: Reg },
     /// dict[key] = value, in a comprehension or a literal. In a literal the key must be `unique`.

@@ -54,6 +54,7 @@ fn register_end(unit: &Unit, function: &Function, op: Op) -> usize {
             each(&[dst]).max(row(first, count.into()))
         }
         IterStart { state, src: a } | IterNext { state, dst: a, .. } => each(&[a]).max(row(state, 2)),
+        Reserve { collection, state, over_range } => each(&[collection]).max(row(state, 2 + usize::from(over_range))),
         IterEnd { state } => row(state, 2),
         RangeStart { state, .. } => row(state, 3),
         RangeNext { state, dst, .. } => each(&[dst]).max(row(state, 3)),

@@ -103,6 +103,7 @@ impl Vm<'_> {
     #[inline(never)]
     fn refuel(&self, steps: u64, bytes: usize) -> Result<()> {
         self.check_limits(bytes)?;
+        self.prefer_huge_pages();
         if bytes > u32::MAX as usize && steps > STEPS_BETWEEN_CHECKS {
             return Err(Problem::new(Kind::Limit, "a single value cannot be larger than 4 GiB").into());
         }

@@ -14,12 +14,16 @@ use crate::{
 /// Every method takes `&self`, since builtins call back into templates that call builtins.
 pub struct Vm<'v> {
     pub(crate) arena: &'v Bump,
+    /// The size of the arena when huge pages were last asked for.
+    pub(crate) advised_size: Cell<usize>,
     pub(crate) budget: Budget<'v>,
     pub(crate) stack: Stack<'v>,
     pub(crate) builder: RefCell<Builder<'v>>,
     /// The texts being built, innermost last.
     pub(crate) text: RefCell<Vec<u8>>,
     pub(crate) scratch: Cell<Vec<u8>>,
+    /// For each power of two, a buffer of that size that a new list has outgrown.
+    pub(crate) outgrown: [Cell<Option<Cells<'v>>>; 16],
     pub(crate) ropes: RefCell<Ropes<'v>>,
     /// The side table of annotation arguments that are not scalars.
     pub(crate) held: RefCell<Vec<Value<'v>>>,
@@ -57,11 +61,13 @@ impl<'v> Vm<'v> {
     pub fn new(arena: &'v Bump, limits: Limits<'v>) -> Self {
         Self {
             arena,
+            advised_size: Cell::new(arena.allocated_bytes()),
             budget: Budget::new(limits),
-            stack: Stack::new(),
+            stack: Stack::new(arena),
             builder: RefCell::default(),
             text: RefCell::default(),
             scratch: Cell::default(),
+            outgrown: Default::default(),
             ropes: RefCell::default(),
             held: RefCell::default(),
             call_site: Cell::default(),
@@ -79,7 +85,7 @@ impl<'v> Vm<'v> {
         if let Some(documents) = unit.constant {
             return Ok((instance, Value::documents(documents)));
         }
-        let top_level = self.alloc(Closure { function: &unit.functions[0], instance, defaults: &[], captures: &[] });
+        let top_level = self.alloc(Closure::new(&unit.functions[0], instance, &[], &[]));
         let result = self.call(Value::Function(top_level), &[])?;
         freeze(self, globals)?;
         Ok((instance, result))

@@ -33,11 +33,21 @@ impl<'a, T> Slice<'a, T> {
 }
 
 impl Bytes<'_> {
-    /// Equality that tells most unequal strings apart, and shared ones alike, without a call.
-    #[inline]
+    /// Equality, with no call for short strings, which most keys are.
+    #[inline(always)]
     pub fn same(self, other: Bytes<'_>) -> bool {
+        fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+            a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+        }
         let (a, b) = (self.get(), other.get());
-        a.len() == b.len() && (a.as_ptr() == b.as_ptr() || a.last() == b.last() && a == b)
+        match a.len() {
+            len if len != b.len() => false,
+            0 => true,
+            len @ 1..4 => same_ends::<1>(a, b) && a[len / 2] == b[len / 2],
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => a.last() == b.last() && a == b,
+        }
     }
 }
 

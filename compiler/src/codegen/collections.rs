@@ -57,9 +57,10 @@ impl Generator<'_, '_> {
             None => self.list(&[], result, line),
         }
         let mut iterations = SmallVec::<[_; 2]>::new();
+        let filling = (comprehension.clauses.len() == 1).then_some(result);
         for clause in comprehension.clauses {
             match clause {
-                Clause::For { target, source } => iterations.push(self.begin_iteration(target, source)),
+                Clause::For { target, source } => iterations.push(self.begin_iteration(target, source, filling)),
                 Clause::If(condition) => self.branch(condition, false, iterations[iterations.len() - 1].next),
             }
         }

@@ -40,7 +40,7 @@ impl Generator<'_, '_> {
             }
             StatementKind::If { branches, otherwise } => self.branches(branches, otherwise),
             StatementKind::For { target, source, body } => {
-                let iteration = self.begin_iteration(&target, &source);
+                let iteration = self.begin_iteration(&target, &source, None);
                 self.loop_body(body, Op::Jump { to: iteration.next }, iteration.exit);
                 self.end_iteration(iteration);
             }
@@ -108,7 +108,8 @@ impl Generator<'_, '_> {
         self.emit(jump(innermost), line);
     }
 
-    pub fn begin_iteration(&mut self, target: &Expr, source: &Expr) -> Iteration {
+    /// `filling` is a new collection that gains one element in each turn.
+    pub fn begin_iteration(&mut self, target: &Expr, source: &Expr, filling: Option<Reg>) -> Iteration {
         let line = source.line;
         let bounds = self.range_bounds(source);
         let state = self.reserve(if bounds.is_some() { 3 } else { 2 });
@@ -118,6 +119,9 @@ impl Generator<'_, '_> {
         } else {
             let src = self.scoped(|generator| generator.operand(source));
             self.emit(Op::IterStart { state, src }, line);
+        }
+        if let Some(collection) = filling {
+            self.emit(Op::Reserve { collection, state, over_range: bounds.is_some() }, line);
         }
         let (next, exit) = (self.label(), self.label());
         self.jump(next);

@@ -23,9 +23,9 @@ pub(super) fn deeper(depth: usize) -> Result<usize> {
 /// A dict with its keys in order. Of those that are the same, the last one counts.
 pub(super) fn sorted_dict<'v>(vm: &Vm<'v>, entries: &mut [(&'v [u8], Value<'v>)]) -> Result<Value<'v>> {
     entries.sort_by_key(|(key, _)| *key);
-    let runs = || entries.chunk_by(|(a, _), (b, _)| a == b);
-    let mut distinct = runs().map(|run| run[run.len() - 1]).map(|(key, value)| (Value::bytes(key), value));
-    Ok(Value::Dict(vm.distinct_dict(runs().count(), |_| distinct.next().unwrap_or((Value::None, Value::None)))?))
+    let dict = vm.dict(entries.len())?;
+    entries.iter().try_for_each(|&(key, value)| dict.insert(vm, Value::bytes(key), value).map(drop))?;
+    Ok(Value::Dict(dict))
 }
 
 struct Converter<'a, 'v> {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::{Dict, Error, List, Result, Struct, Value, Vm, error, fail};
+use crate::{Dict, Error, List, Result, Struct, Value, Vm, error, fail, value::Fresh};
 
 type Function = for<'a, 'v> fn(&Vm<'v>, Args<'a, 'v>) -> Result<Value<'v>>;
 
@@ -105,22 +105,22 @@ impl<'a, 'v> Args<'a, 'v> {
     }
 
     /// Exactly `N` positional arguments, and no others.
-    #[inline]
+    #[inline(always)]
     pub fn exactly<const N: usize>(&self) -> Result<[Value<'v>; N]> {
         Ok(self.between::<N, 0>()?.0)
     }
 
     /// `N` positional arguments, then up to `M` more, and no keywords.
-    #[inline]
+    #[inline(always)]
     pub fn between<const N: usize, const M: usize>(&self) -> Result<([Value<'v>; N], Optional<'v, M>)> {
         if !self.keywords.is_empty() {
-            fail!("unexpected keyword arguments");
+            return Err(error("unexpected keyword arguments").into());
         }
         if !(N..=N + M).contains(&self.values.len()) {
             return Err(wrong_count(self.values.len(), N, N + M));
         }
-        let optional = std::array::from_fn(|at| self.values.get(N + at).map(Cell::get));
-        Ok((std::array::from_fn(|at| self.values[at].get()), optional))
+        let optional = std::array::from_fn(|at| self.values.get(N + at).map(Cell::load));
+        Ok((std::array::from_fn(|at| self.values[at].load()), optional))
     }
 
     /// Parameters that can each be given by position or by name: the `required`, then the `optional`.

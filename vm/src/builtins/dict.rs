@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use super::functions::rows;
 use crate::{Args, Builtin, Dict, Iterable, Result, Value, Vm, error, fail, optional};
 
 pub(super) static METHODS: &[Builtin] = &[
@@ -100,8 +99,7 @@ fn get<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 }
 
 fn items<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let dict = without_arguments(args)?;
-    rows(vm, dict.count(), 2, dict.entries().map(<[_; 2]>::from))
+    Ok(vm.list_from(without_arguments(args)?.pairs(vm)?))
 }
 
 fn column<'v>(

@@ -116,7 +116,7 @@ fn zip<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 
 /// A list of `count` tuples, each of the next `width` values.
 #[inline]
-pub(super) fn rows<'v, const N: usize>(
+fn rows<'v, const N: usize>(
     vm: &Vm<'v>,
     count: usize,
     width: usize,

@@ -3,13 +3,16 @@
 use std::{cell::Cell, cmp::Ordering};
 
 use ytt_compiler::bytecode::CompareOp;
+
 use ytt_yaml::Slice;
 
 use super::functions::reverse;
-use crate::{Args, Callable, Cells, Iterable, Result, Value, Vm, fail, optional};
+use crate::{Args, Callable, Cells, Iterable, Result, Value, Vm, fail, optional, value::Fresh};
 
 /// Runs this long are sorted by insertion. With a NaN among them, that gives the order that the reference gives.
 const RUN: usize = 20;
+/// Longer tuples are sorted by comparing them whole.
+const MOST_COLUMNS: usize = 8;
 
 pub(super) fn min<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     extreme(vm, args, CompareOp::Less)
@@ -53,7 +56,7 @@ pub(super) fn sorted<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         None => cells,
         Some(Callable(key)) => {
             let keys = vm.copy_cells(cells)?;
-            keys.iter().try_for_each(|cell| vm.call(key, &[cell.get()]).map(|rank| cell.set(rank)))?;
+            keys.iter().try_for_each(|cell| vm.call(key, &[cell.get()]).map(|rank| cell.store(&rank)))?;
             keys
         }
     };
@@ -69,45 +72,98 @@ fn levels(cells: Cells<'_>) -> usize {
     cells.len().max(1).ilog2() as usize
 }
 
-/// Sorts integers or strings, which have a total order and whose first eight bytes mostly decide it.
-/// Returns whether the keys were all one or all the other.
+/// Sorts integers, strings, or tuples that have one or the other in each place. Those have a total order, which the
+/// first eight bytes mostly decide. Returns whether the keys were such.
 fn sort_by_prefixes<'v>(vm: &Vm<'v>, cells: Cells<'v>, keys: Cells<'v>, descending: bool) -> Result<bool> {
-    let text = |cell: &Cell<Value<'v>>| if let Value::Str(text) = cell.get() { text } else { Slice::new(&[]) }.get();
-    let are_ints = keys.iter().all(|key| matches!(key.get(), Value::Int(_)));
-    if !are_ints && !keys.iter().all(|key| matches!(key.get(), Value::Str(_))) {
+    let is_like = |(a, b): (&Cell<Value<'v>>, &Cell<Value<'v>>)| {
+        matches!((a.get(), b.get()), (Value::Int(_), Value::Int(_)) | (Value::Str(_), Value::Str(_)))
+    };
+    let Some(first) = keys.first() else { return Ok(true) };
+    let is_tuple = |key: &Cell<Value<'v>>| matches!(key.get(), Value::Tuple(_));
+    let model = columns(first);
+    let fits = |key| {
+        is_tuple(key) == is_tuple(first)
+            && columns(key).len() == model.len()
+            && columns(key).iter().zip(model).all(is_like)
+    };
+    if !(1..=MOST_COLUMNS).contains(&model.len()) || !keys.iter().all(fits) {
         return Ok(false);
     }
-    vm.charge_bytes(keys.iter().map(|key| text(key).len()).sum::<usize>().saturating_mul(levels(keys)))?;
-    let first = keys.first().map_or(&[][..], text);
-    let shared = keys
-        .iter()
-        .fold(first.len(), |len, key| first[..len].iter().zip(text(key)).take_while(|(a, b)| a == b).count());
-    let prefix = |key: &Cell<Value<'v>>| match key.get() {
-        Value::Int(int) => (int ^ i64::MIN) as u64,
-        _ => u64::from_be_bytes(std::array::from_fn(|at| text(key).get(shared + at).copied().unwrap_or(0))),
-    };
-    if are_ints && std::ptr::eq(cells, keys) {
-        let mut ints: Vec<u64> = keys.iter().map(prefix).collect();
+    vm.charge_bytes(
+        keys.iter().flat_map(columns).map(|part| text(part).len()).sum::<usize>().saturating_mul(levels(keys)),
+    )?;
+    if matches!(first.get(), Value::Int(_)) && std::ptr::eq(cells, keys) {
+        let mut ints: Vec<u64> = keys.iter().map(|key| prefix(key, 0)).collect();
         ints.sort_unstable();
         cells.iter().zip(ints).for_each(|(cell, int)| cell.set(Value::Int(int as i64 ^ i64::MIN)));
     } else {
         // Equal keys are told apart by their places, counted backwards if the result is to be reversed.
-        let flip = if descending { u64::MAX } else { 0 };
-        let place = |rank: u128| (rank as u64 ^ flip) as usize;
-        let mut ranks: Vec<u128> =
-            keys.iter().zip(0..).map(|(key, at)| u128::from(prefix(key)) << 64 | u128::from(at ^ flip)).collect();
-        ranks.sort_unstable();
-        if !are_ints {
-            for tied in ranks.chunk_by_mut(|a, b| a >> 64 == b >> 64) {
-                tied.sort_by_key(|&rank| text(&keys[place(rank)]));
-            }
-        }
-        rearrange(cells, ranks.into_iter().map(place));
+        let ranking = Ranking { keys, flip: if descending { u64::MAX } else { 0 } };
+        let mut ranks: Vec<u128> = (0..keys.len() as u64).map(|at| u128::from(at ^ ranking.flip)).collect();
+        ranking.sort(&mut ranks, 0);
+        rearrange(cells, ranks.into_iter().map(|rank| ranking.place(rank)));
     }
     if descending {
         reverse(cells);
     }
     Ok(true)
+}
+
+/// A tuple's elements, or any other key alone.
+#[inline]
+fn columns<'v>(key: &'v Cell<Value<'v>>) -> Cells<'v> {
+    if let Value::Tuple(parts) = key.get() { parts.get() } else { std::slice::from_ref(key) }
+}
+
+#[inline]
+fn text<'v>(part: &Cell<Value<'v>>) -> &'v [u8] {
+    if let Value::Str(text) = part.get() { text.get() } else { &[] }
+}
+
+/// A number that is ordered as an integer is, or as the eight bytes of a string after the first `skipped`.
+#[inline]
+fn prefix(part: &Cell<Value<'_>>, skipped: usize) -> u64 {
+    match (part.get(), &text(part)[skipped..]) {
+        (Value::Int(int), _) => (int ^ i64::MIN) as u64,
+        (_, bytes) => {
+            bytes.iter().take(8).zip((0..8).rev()).fold(0, |word, (&byte, at)| word | u64::from(byte) << (8 * at))
+        }
+    }
+}
+
+/// A rank is a key's prefix, then its place.
+struct Ranking<'v> {
+    keys: Cells<'v>,
+    flip: u64,
+}
+
+impl<'v> Ranking<'v> {
+    fn place(&self, rank: u128) -> usize {
+        (rank as u64 ^ self.flip) as usize
+    }
+
+    /// Sorts ranks whose keys are equal before `column`.
+    fn sort(&self, ranks: &mut [u128], column: usize) {
+        let part = |rank: u128| &columns(&self.keys[self.place(rank)])[column];
+        if ranks.len() < 2 || column == columns(&self.keys[0]).len() {
+            return;
+        }
+        let first = text(part(ranks[0]));
+        let common =
+            |len: usize, &rank: &u128| first[..len].iter().zip(text(part(rank))).take_while(|(a, b)| a == b).count();
+        let shared = ranks.iter().fold(first.len(), common);
+        ranks
+            .iter_mut()
+            .for_each(|rank| *rank = u128::from(prefix(part(*rank), shared)) << 64 | u128::from(*rank as u64));
+        ranks.sort_unstable();
+        for tied in ranks.chunk_by_mut(|a, b| a >> 64 == b >> 64).filter(|tied| tied.len() > 1) {
+            let are_equal = |&a: &u128, &b: &u128| Slice::new(text(part(a))).same(Slice::new(text(part(b))));
+            if !tied.iter().all(|rank| are_equal(rank, &tied[0])) {
+                tied.sort_by_key(|&rank| text(part(rank)));
+            }
+            tied.chunk_by_mut(are_equal).for_each(|equal| self.sort(equal, column + 1));
+        }
+    }
 }
 
 fn sort_by_comparing<'v>(vm: &Vm<'v>, cells: Cells<'v>, keys: Cells<'v>, descending: bool) -> Result<()> {

@@ -12,7 +12,7 @@ use ytt_yaml::Slice;
 
 pub(crate) use rope::Ropes;
 
-use crate::{Cells, Error, List, Object, Result, Value, Vm};
+use crate::{Cells, Error, List, Object, Result, Value, Vm, value::Fresh};
 
 #[cold]
 fn out_of_memory<E>(_: E) -> Error {
@@ -38,14 +38,14 @@ impl<'v> Vm<'v> {
     }
 
     /// A slice of `len` elements, each made from its index.
-    #[inline]
+    #[inline(always)]
     pub fn slice_with<T>(&self, len: usize, make: impl FnMut(usize) -> T) -> Result<&'v mut [T]> {
         const { assert!(!std::mem::needs_drop::<T>(), "the arena never drops") };
         self.reserve(len.saturating_mul(size_of::<T>()))?;
         self.arena.try_alloc_slice_fill_with(len, make).map_err(out_of_memory)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cells_of(&self, len: usize, fill: Value<'v>) -> Result<Cells<'v>> {
         Ok(self.slice_with(len, |_| Cell::new(fill))?)
     }
@@ -55,9 +55,11 @@ impl<'v> Vm<'v> {
         Ok(self.slice_with(values.len(), |at| Cell::new(values[at]))?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn copy_cells(&self, cells: &[Cell<Value<'v>>]) -> Result<Cells<'v>> {
-        Ok(self.slice_with(cells.len(), |at| cells[at].clone())?)
+        let copy = self.cells_of(cells.len(), Value::None)?;
+        copy.iter().zip(cells).for_each(|(to, from)| to.copy(from));
+        Ok(copy)
     }
 
     pub fn str(&self, text: &str) -> Result<&'v str> {

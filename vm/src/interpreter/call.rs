@@ -10,7 +10,7 @@ use ytt_compiler::{
 use ytt_yaml::Slice;
 
 use super::{Interpreter, frame::Frame};
-use crate::{Args, Builtin, Cells, Closure, Error, Result, Value, Vm, error, fail};
+use crate::{Args, Builtin, Cells, Closure, Error, Result, Value, Vm, error, fail, value::Fresh};
 
 /// The positional arguments of a call, then one for each keyword.
 #[derive(Clone, Copy)]
@@ -28,35 +28,49 @@ impl<'v> Vm<'v> {
 
     /// Calls any callable value. The last of `values` go with `keywords`.
     pub fn call_with(&self, callee: Value<'v>, values: &[Cell<Value<'v>>], keywords: &[&'v str]) -> Result<Value<'v>> {
-        let arguments = Arguments { values, keywords };
-        self.nested(|| match callee {
-            Value::Function(closure) => Interpreter::run(self, closure, arguments),
-            _ => self.call_native(callee, arguments),
-        })
+        match callee {
+            Value::Function(closure) => Interpreter::run(self, closure, Arguments { values, keywords }),
+            _ => self.nested(|| self.call_native(callee, values, keywords)),
+        }
     }
 
-    pub(super) fn call_native(&self, callee: Value<'v>, arguments: Arguments<'_, 'v>) -> Result<Value<'v>> {
-        match callee {
-            Value::Builtin(builtin) => self.invoke(builtin, Value::None, arguments),
-            Value::Bound(bound) => self.invoke(bound.builtin, bound.receiver, arguments),
-            _ => Err(callee.wrong_type(format!("invalid call of non-function ({})", callee.type_name()))),
-        }
+    pub(super) fn call_native(
+        &self,
+        callee: Value<'v>,
+        values: &[Cell<Value<'v>>],
+        keywords: &[&'v str],
+    ) -> Result<Value<'v>> {
+        let (builtin, receiver) = match callee {
+            Value::Builtin(builtin) => (builtin, Value::None),
+            Value::Bound(bound) => (bound.builtin, bound.receiver),
+            _ => return Err(callee.wrong_type(format!("invalid call of non-function ({})", callee.type_name()))),
+        };
+        let result = Cell::new(receiver);
+        self.invoke(builtin, Some(&result), Arguments { values, keywords }, &result)?;
+        Ok(result.load())
     }
 
     #[inline(always)]
     pub(super) fn invoke(
         &self,
         builtin: &'static Builtin,
-        receiver: Value<'v>,
-        arguments: Arguments<'_, 'v>,
-    ) -> Result<Value<'v>> {
-        let Arguments { values, keywords } = arguments;
+        receiver: Option<&Cell<Value<'v>>>,
+        Arguments { values, keywords }: Arguments<'_, 'v>,
+        result: &Cell<Value<'v>>,
+    ) -> Result<()> {
         self.charge(1)?;
         if self.has_unknowns.get() && !builtin.takes_unknowns {
             all_known(values)?;
         }
-        (builtin.function)(self, Args { builtin, receiver, values, keywords })
-            .map_err(|error| name_builtin(error, builtin))
+        let mut args = Args { builtin, receiver: Value::None, values, keywords };
+        if let Some(receiver) = receiver {
+            Cell::from_mut(&mut args.receiver).copy(receiver);
+        }
+        match (builtin.function)(self, args) {
+            Ok(ref value) => result.store(value),
+            Err(error) => return Err(name_builtin(error, builtin)),
+        }
+        Ok(())
     }
 
     /// The arguments that a call instruction has laid out.
@@ -69,10 +83,10 @@ impl<'v> Vm<'v> {
         let spread = usize::from(shape.has_args) + usize::from(shape.has_kwargs);
         let values = frame.run(first, usize::from(count) + shape.keywords.len() + spread);
         if spread == 0 {
-            Ok(Arguments { values, keywords: shape.keywords })
-        } else {
-            self.spread(values, count.into(), shape)
+            return Ok(Arguments { values, keywords: shape.keywords });
         }
+        let Arguments { values, keywords } = self.spread(values, count.into(), shape)?;
+        Ok(Arguments { values, keywords })
     }
 
     #[inline(never)]
@@ -108,22 +122,18 @@ impl<'v> Vm<'v> {
     #[inline(always)]
     pub(super) fn enter(&self, closure: &'v Closure<'v>, arguments: Arguments<'_, 'v>) -> Result<Frame<'v>> {
         self.charge(1)?;
-        let function = closure.function;
-        let registers = self.push_window(function.register_count.into())?;
-        let given = arguments.values.len() - arguments.keywords.len();
-        if given > function.positional_count.into() || function.has_args || function.has_kwargs {
-            self.bind_variadic(closure, registers, arguments)?;
-        } else {
-            registers.iter().zip(&arguments.values[..given]).for_each(|(to, from)| to.set(from.get()));
-            if given != function.parameters.len() || !arguments.keywords.is_empty() {
-                self.bind_rest(closure, registers, given, arguments, None)?;
-            }
+        let activation = self.next_activation(closure.function.register_count.into())?;
+        let (registers, Arguments { values, keywords }) = (activation.registers.get(), arguments);
+        if !bind_quickly(closure, registers, values, keywords) {
+            self.bind_slowly(closure, registers, Arguments { values, keywords })?;
         }
+        self.stack.top.set(activation);
         Ok(Frame::new(closure, registers))
     }
 
+    /// Binds any call, or says what is wrong with it.
     #[inline(never)]
-    fn bind_variadic(&self, closure: &Closure<'v>, registers: Cells<'v>, arguments: Arguments<'_, 'v>) -> Result<()> {
+    fn bind_slowly(&self, closure: &Closure<'v>, registers: Cells<'v>, arguments: Arguments<'_, 'v>) -> Result<()> {
         let function = closure.function;
         let positional = &arguments.values[..arguments.values.len() - arguments.keywords.len()];
         let (declared, surplus) = positional.split_at(positional.len().min(function.positional_count.into()));
@@ -141,7 +151,6 @@ impl<'v> Vm<'v> {
     }
 
     /// Sets the parameters from `bound` on, from keywords and then from defaults.
-    #[inline]
     fn bind_rest(
         &self,
         closure: &Closure<'v>,
@@ -155,8 +164,7 @@ impl<'v> Vm<'v> {
         registers[bound..].iter().for_each(|register| register.set(Value::Unbound));
         let named = &arguments.values[arguments.values.len() - arguments.keywords.len()..];
         for (&keyword, value) in arguments.keywords.iter().zip(named) {
-            let same_text = || parameters.iter().position(|parameter| parameter.name == keyword);
-            let at = parameters.iter().position(|parameter| std::ptr::eq(parameter.name, keyword)).or_else(same_text);
+            let at = parameters.iter().position(|parameter| parameter.name == keyword);
             let is_first = match (at, kwargs) {
                 (Some(at), _) => matches!(registers[at].replace(value.get()), Value::Unbound),
                 (None, Some(kwargs)) => kwargs.insert(self, Value::str(keyword), value.get())?,
@@ -176,6 +184,39 @@ impl<'v> Vm<'v> {
         }
         if complete { Ok(()) } else { Err(missing(closure.function, registers)) }
     }
+}
+
+/// Binds a correct call of a function with no `*args` or `**kwargs`, and returns whether it was one.
+#[inline(always)]
+fn bind_quickly<'v>(
+    closure: &Closure<'v>,
+    registers: Cells<'v>,
+    values: &[Cell<Value<'v>>],
+    keywords: &[&str],
+) -> bool {
+    let (parameters, given) = (&closure.function.parameters[..], values.len() - keywords.len());
+    if closure.quick_positional.is_none_or(|most| given > most) {
+        return false;
+    }
+    registers.iter().zip(&values[..given]).for_each(|(to, from)| to.copy(from));
+    let mut unbound = (1u64 << parameters.len()) - (1 << given);
+    for (keyword, value) in keywords.iter().zip(&values[given..]) {
+        let keyword = Slice::new(keyword.as_bytes());
+        match parameters.iter().position(|parameter| keyword.same(Slice::new(parameter.name.as_bytes()))) {
+            Some(at) if unbound & 1 << at != 0 => {
+                unbound ^= 1 << at;
+                registers[at].copy(value);
+            }
+            _ => return false,
+        }
+    }
+    while unbound != 0 {
+        let at = unbound.trailing_zeros() as usize;
+        let Some(default) = parameters[at].default else { return false };
+        registers[at].set(closure.defaults[usize::from(default)].get());
+        unbound &= unbound - 1;
+    }
+    true
 }
 
 #[cold]

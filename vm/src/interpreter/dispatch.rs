@@ -1,98 +1,115 @@
 //! The main loop: the instructions that hot code is made of, each with its common case inline.
 
-use std::cell::Cell;
-
 use ytt_compiler::bytecode::{BinaryOp, CompareOp, Op};
 use ytt_yaml::Slice;
 
-use super::{Caller, Frame, Interpreter, rare::unbound};
+use super::{Frame, Interpreter, rare::unbound};
 use crate::{
     Range, Result,
     Value::{self, Bool, Int},
     builtins,
     ops::holds,
+    value::Fresh,
 };
 
 impl<'v> Interpreter<'_, 'v> {
-    pub(super) fn execute(&mut self, mut frame: Frame<'v>) -> Result<Value<'v>> {
-        let vm = self.vm;
+    /// Runs until the function that `entry` is about to start returns, and leaves the result in `self.result`.
+    #[rustfmt::skip]
+    pub(super) fn execute(&mut self, entry: Frame<'v>) -> Result<()> {
+        let (vm, mut frame) = (self.vm, entry.detached());
 
         macro_rules! attempt {
             ($result:expr) => {
                 match $result {
                     Ok(value) => value,
-                    Err(error) => return Err(self.locate(error, frame)),
+                    Err(error) => return Err(self.locate(error, frame.detached())),
+                }
+            };
+        }
+        // Sets a register from a function's result, without moving that first.
+        macro_rules! assign {
+            ($dst:expr, $result:expr) => {
+                match $result {
+                    Ok(ref value) => frame.cell($dst).store(value),
+                    Err(error) => return Err(self.locate(error, frame.detached())),
                 }
             };
         }
         macro_rules! arithmetic {
-            ($dst:expr, $a:expr, $b:expr, $checked:ident, $op:ident) => {
-                match ($a, $b) {
+            ($dst:ident = $a:ident . $checked:ident($b:ident) or $slow:expr) => {
+                match (frame.peek($a), frame.peek($b)) {
                     (Int(a), Int(b)) if let Some(result) = a.$checked(b) => frame.set($dst, Int(result)),
-                    _ => frame.set($dst, attempt!(vm.binary(BinaryOp::$op, $a, $b))),
+                    _ => assign!($dst, $slow(frame.get($a), frame.get($b))),
+                }
+            };
+        }
+        macro_rules! with_int {
+            ($dst:ident = $a:ident . $checked:ident($value:ident) or $op:ident) => {
+                match frame.peek($a) {
+                    Int(a) if let Some(result) = a.$checked($value.into()) => frame.set($dst, Int(result)),
+                    _ => assign!($dst, vm.binary(BinaryOp::$op, frame.get($a), Int($value.into()))),
                 }
             };
         }
         macro_rules! compare {
-            ($op:expr, $a:expr, $b:expr) => {
-                match ($a, $b) {
-                    (Int(a), Int(b)) if !matches!($op, CompareOp::In | CompareOp::NotIn) => holds($op, a.cmp(&b)),
-                    _ => attempt!(vm.compare_out_of_line($op, $a, $b)),
+            ($a:ident $op:ident $b:ident) => {
+                match (frame.peek($a), $op, frame.peek($b)) {
+                    (Int(a), _, Int(b)) if !matches!($op, CompareOp::In | CompareOp::NotIn) => holds($op, a.cmp(&b)),
+                    (Value::Str(a), CompareOp::Equal | CompareOp::NotEqual, Value::Str(b)) if a.len() < SHORT => {
+                        a.same(b) == ($op == CompareOp::Equal)
+                    }
+                    _ => attempt!(vm.compare_out_of_line($op, frame.get($a), frame.get($b))),
                 }
             };
         }
         macro_rules! call {
             ($dst:expr, $callee:expr, $arguments:expr) => {
-                match $callee {
-                    Value::Function(closure) => {
-                        let (free_registers, lock_count) = (vm.stack.free.get(), self.locks.len() as u32);
-                        let callee = attempt!(vm.enter(closure, $arguments));
-                        self.callers.push(Caller { frame, free_registers, lock_count, dst: $dst });
-                        frame = callee;
-                    }
-                    native => {
-                        vm.call_site.set(frame.pos());
-                        frame.set($dst, attempt!(vm.call_native(native, $arguments)));
-                    }
+                if let Value::Function(closure) = $callee {
+                    let caller = vm.stack.top.get();
+                    let callee = attempt!(vm.enter(closure, $arguments));
+                    frame.suspend(caller);
+                    caller.dst.set($dst);
+                    caller.lock_count.set(self.locks.len());
+                    frame = callee;
+                } else {
+                    vm.call_site.set(frame.pos());
+                    assign!($dst, vm.call_native($callee, $arguments.values, $arguments.keywords));
                 }
             };
         }
+        let binary = |op| move |a, b| vm.binary(op, a, b);
 
         loop {
             match *frame.fetch() {
-                Op::Move { dst, src } => frame.set(dst, frame.get(src)),
+                Op::Move { dst, src } => frame.cell(dst).copy(frame.cell(src)),
                 Op::LoadNone { dst } => frame.set(dst, Value::None),
                 Op::LoadBool { dst, value } => frame.set(dst, Bool(value)),
                 Op::LoadInt { dst, value } => frame.set(dst, Int(value.into())),
-                Op::LoadString { dst, string } => frame.set(dst, Value::Str(frame.unit().strings[string as usize])),
-                Op::LoadGlobal { dst, slot } => match frame.closure.instance.globals[slot as usize].get() {
-                    Value::Unbound => attempt!(Err(unbound("global", frame.unit().globals[slot as usize].name))),
-                    value => frame.set(dst, value),
-                },
-                Op::StoreGlobal { src, slot } => frame.closure.instance.globals[slot as usize].set(frame.get(src)),
+                Op::LoadString { dst, string } => frame.cell(dst).store(&Value::Str(frame.unit().strings[string as usize])),
+                Op::LoadGlobal { dst, slot } => {
+                    let global = &frame.closure.instance.globals[slot as usize];
+                    if matches!(global.get(), Value::Unbound) {
+                        attempt!(Err(unbound("global", frame.unit().globals[slot as usize].name)));
+                    }
+                    frame.cell(dst).copy(global);
+                }
+                Op::StoreGlobal { src, slot } => frame.closure.instance.globals[slot as usize].copy(frame.cell(src)),
 
-                Op::Add { dst, a, b } => arithmetic!(dst, frame.get(a), frame.get(b), checked_add, Add),
-                Op::Subtract { dst, a, b } => arithmetic!(dst, frame.get(a), frame.get(b), checked_sub, Subtract),
-                Op::Multiply { dst, a, b } => arithmetic!(dst, frame.get(a), frame.get(b), checked_mul, Multiply),
-                Op::AddInt { dst, a, value } => arithmetic!(dst, frame.get(a), Int(value.into()), checked_add, Add),
-                Op::SubtractInt { dst, a, value } => {
-                    arithmetic!(dst, frame.get(a), Int(value.into()), checked_sub, Subtract)
+                Op::Add { dst, a, b } => arithmetic!(dst = a.checked_add(b) or binary(BinaryOp::Add)),
+                Op::AddInPlace { dst, a, b } => arithmetic!(dst = a.checked_add(b) or |a, b| vm.add_in_place(a, b)),
+                Op::Subtract { dst, a, b } => arithmetic!(dst = a.checked_sub(b) or binary(BinaryOp::Subtract)),
+                Op::Multiply { dst, a, b } => arithmetic!(dst = a.checked_mul(b) or binary(BinaryOp::Multiply)),
+                Op::AddInt { dst, a, value } => with_int!(dst = a.checked_add(value) or Add),
+                Op::SubtractInt { dst, a, value } => with_int!(dst = a.checked_sub(value) or Subtract),
+                Op::MultiplyInt { dst, a, value } => with_int!(dst = a.checked_mul(value) or Multiply),
+                Op::FloorDivideInt { dst, a, value } => with_int!(dst = a.checked_div_euclid(value) or FloorDivide),
+                Op::RemainderInt { dst, a, value } => with_int!(dst = a.checked_rem_euclid(value) or Remainder),
+                Op::Binary { op, dst, a, b } => assign!(dst, vm.binary(op, frame.get(a), frame.get(b))),
+                Op::Compare { op, dst, a, b } => frame.set(dst, Bool(compare!(a op b))),
+                Op::Interpolate { dst, first, count, string } => {
+                    let template = frame.unit().strings[string as usize].get();
+                    assign!(dst, builtins::interpolate(vm, template, frame.run(first, count.into())));
                 }
-                Op::MultiplyInt { dst, a, value } => {
-                    arithmetic!(dst, frame.get(a), Int(value.into()), checked_mul, Multiply)
-                }
-                Op::FloorDivideInt { dst, a, value } => {
-                    arithmetic!(dst, frame.get(a), Int(value.into()), checked_div_euclid, FloorDivide)
-                }
-                Op::RemainderInt { dst, a, value } => {
-                    arithmetic!(dst, frame.get(a), Int(value.into()), checked_rem_euclid, Remainder)
-                }
-                Op::AddInPlace { dst, a, b } => match (frame.get(a), frame.get(b)) {
-                    (Int(a), Int(b)) if let Some(sum) = a.checked_add(b) => frame.set(dst, Int(sum)),
-                    _ => frame.set(dst, attempt!(vm.add_in_place(frame.get(a), frame.get(b)))),
-                },
-                Op::Binary { op, dst, a, b } => frame.set(dst, attempt!(vm.binary(op, frame.get(a), frame.get(b)))),
-                Op::Compare { op, dst, a, b } => frame.set(dst, Bool(compare!(op, frame.get(a), frame.get(b)))),
 
                 Op::Jump { to } => frame.jump(to),
                 Op::Loop { to } => {
@@ -100,44 +117,53 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.jump(to);
                 }
                 Op::JumpIf { when, test, to } => {
-                    if attempt!(frame.get(test).truth()) == when {
+                    let truth = if let Bool(truth) = frame.peek(test) { truth } else { attempt!(frame.get(test).truth()) };
+                    if truth == when {
                         frame.jump(to);
                     }
                 }
                 Op::JumpIfCompare { op, when, a, b, to } => {
-                    if compare!(op, frame.get(a), frame.get(b)) == when {
+                    if compare!(a op b) == when {
                         frame.jump(to);
                     }
                 }
                 Op::JumpIfCompareInt { op, when, a, value, to } => {
-                    if compare!(op, frame.get(a), Int(value.into())) == when {
+                    let truth = match frame.peek(a) {
+                        Int(a) if !matches!(op, CompareOp::In | CompareOp::NotIn) => holds(op, a.cmp(&value.into())),
+                        _ => attempt!(vm.compare_out_of_line(op, frame.get(a), Int(value.into()))),
+                    };
+                    if truth == when {
                         frame.jump(to);
                     }
                 }
 
                 Op::IterStart { state, src } => {
-                    let source = frame.get(src);
-                    if let Some(guard) = source.guard() {
+                    if let Some(guard) = frame.peek(src).guard() {
                         guard.lock();
                         self.locks.push(guard);
-                    } else if !source.is_iterable() {
-                        attempt!(Err(source.not_iterable()));
+                    } else if !frame.get(src).is_iterable() {
+                        attempt!(Err(frame.get(src).not_iterable()));
                     }
-                    frame.set(state, source);
+                    frame.cell(state).copy(frame.cell(src));
                     frame.set(state + 1, Int(0));
                 }
                 Op::IterNext { state, dst, body } => {
-                    if let Int(cursor) = frame.get(state + 1)
-                        && let Some((element, next)) = vm.element_at(frame.get(state), cursor as usize)
-                    {
-                        attempt!(vm.charge(1));
-                        frame.set(state + 1, Int(next as i64));
-                        frame.set(dst, element);
-                        frame.jump(body);
-                    }
+                    let Int(cursor) = frame.peek(state + 1) else { continue };
+                    let next = if let Some(cells) = frame.peek(state).as_cells() {
+                        let Some(element) = cells.get(cursor as usize) else { continue };
+                        frame.cell(dst).copy(element);
+                        cursor + 1
+                    } else {
+                        let Some((ref element, next)) = vm.element_at(frame.get(state), cursor as usize) else { continue };
+                        frame.cell(dst).store(element);
+                        next as i64
+                    };
+                    attempt!(vm.charge(1));
+                    frame.set(state + 1, Int(next));
+                    frame.jump(body);
                 }
                 Op::IterEnd { state } => {
-                    if frame.get(state).guard().is_some() {
+                    if frame.peek(state).guard().is_some() {
                         self.locks.pop().inspect(|guard| guard.unlock());
                     }
                 }
@@ -148,8 +174,7 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.set(state + 2, Int(range.step));
                 }
                 Op::RangeNext { state, dst, body } => {
-                    if let (Int(at), Int(end), Int(step)) =
-                        (frame.get(state), frame.get(state + 1), frame.get(state + 2))
+                    if let (Int(at), Int(end), Int(step)) = (frame.peek(state), frame.peek(state + 1), frame.peek(state + 2))
                         && at != end
                     {
                         attempt!(vm.charge(1));
@@ -163,81 +188,81 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.set(dst, vm.list_from(attempt!(vm.copy_cells(frame.run(first, count.into())))));
                 }
                 Op::MakeTuple { dst, first, count } => {
-                    frame.set(dst, Value::Tuple(Slice::new(attempt!(vm.copy_cells(frame.run(first, count.into()))))));
+                    frame.cell(dst).store(&Value::Tuple(Slice::new(attempt!(vm.copy_cells(frame.run(first, count.into()))))));
                 }
                 Op::MakeDict { dst, first, count, keys } => {
-                    let values = frame.run(first, count.into());
                     let keys = frame.unit().strings.get(keys as usize..).unwrap_or_default();
-                    let dict = vm.distinct_dict(values.len(), |at| (Value::Str(keys[at]), values[at].get()));
-                    frame.set(dst, Value::Dict(attempt!(dict)));
+                    frame.set(dst, Value::Dict(attempt!(vm.record(keys, frame.run(first, count.into())))));
                 }
                 Op::ListPush { list, src } => {
-                    if let Value::List(list) = frame.get(list) {
-                        attempt!(list.push(vm, frame.get(src)));
+                    if let Value::List(list) = frame.peek(list) {
+                        attempt!(list.push_unseen(vm, frame.cell(src)));
                     }
                 }
                 Op::DictInsert { dict, key, value, unique } => {
-                    attempt!(vm.insert_entry(frame.get(dict), frame.get(key), frame.get(value), unique));
+                    if let Value::Dict(dict) = frame.peek(dict) {
+                        attempt!(vm.insert_entry(dict, frame.cell(key), frame.cell(value), unique));
+                    }
                 }
-                Op::Unpack { first, count, src } => match frame.get(src) {
+                Op::Unpack { first, count, src } => match frame.peek(src) {
                     Value::Tuple(items) if items.len() == count.into() => {
-                        frame
-                            .run(first, count.into())
-                            .iter()
-                            .zip(items.iter().map(Cell::get))
-                            .for_each(|(to, item)| to.set(item));
+                        frame.run(first, count.into()).iter().zip(items.get()).for_each(|(to, item)| to.copy(item));
                     }
-                    source => attempt!(vm.unpack(source, frame.run(first, count.into()))),
+                    _ => attempt!(vm.unpack(frame.get(src), frame.run(first, count.into()))),
                 },
-                Op::Index { dst, object, key } => match (frame.get(object), frame.get(key)) {
-                    (Value::List(list), Int(at)) if let Some(item) = list.items().get(at as usize) => {
-                        frame.set(dst, item.get())
-                    }
-                    (object, key) => frame.set(dst, attempt!(vm.index(object, key))),
+                Op::Index { dst, object, key } => match (frame.peek(object), frame.peek(key)) {
+                    (Value::List(list), Int(at)) if let Some(item) = list.items().get(at as usize) => frame.cell(dst).copy(item),
+                    _ => assign!(dst, vm.index(frame.get(object), frame.get(key))),
                 },
-                Op::IndexString { dst, object, string } => {
-                    let key = Value::Str(frame.unit().strings[string as usize]);
-                    frame.set(dst, attempt!(vm.index(frame.get(object), key)));
-                }
-                Op::SetIndex { object, key, value } => {
-                    attempt!(vm.set_index(frame.get(object), frame.get(key), frame.get(value)))
-                }
+                Op::IndexString { dst, object, string } => match (frame.peek(object), frame.unit().strings[string as usize]) {
+                    (Value::Dict(dict), key) if let Some(value) = dict.scan_for(key) => frame.cell(dst).copy(value),
+                    (_, key) => assign!(dst, vm.index(frame.get(object), Value::Str(key))),
+                },
+                Op::SetIndex { object, key, value } => attempt!(vm.set_index(frame.get(object), frame.get(key), frame.get(value))),
                 Op::Attribute { dst, object, name } => {
-                    frame.set(dst, attempt!(vm.attribute(frame.get(object), frame.unit().names[name as usize])));
+                    assign!(dst, vm.attribute(frame.get(object), frame.unit().names[name as usize]));
                 }
 
                 Op::Call { dst, callee, first, count, shape } => {
                     let arguments = attempt!(vm.arguments(&frame, first, count, shape));
-                    call!(dst, frame.get(callee), arguments);
+                    call!(dst, frame.peek(callee), arguments);
                 }
                 Op::CallBuiltin { dst, builtin, first, count, shape } => {
-                    let arguments = attempt!(vm.arguments(&frame, first, count, shape));
-                    frame.set(
-                        dst,
-                        attempt!(vm.invoke(&builtins::FUNCTIONS[usize::from(builtin)], Value::None, arguments)),
-                    );
+                    let (builtin, arguments) = (&builtins::FUNCTIONS[usize::from(builtin)], attempt!(vm.arguments(&frame, first, count, shape)));
+                    attempt!(vm.invoke(builtin, None, arguments, frame.cell(dst)));
                 }
                 Op::CallMethod { dst, receiver, first, count, method } => {
-                    let (receiver, site) = (frame.get(receiver), &frame.unit().methods[method as usize]);
+                    let site = &frame.unit().methods[method as usize];
                     let arguments = attempt!(vm.arguments(&frame, first, count, site.shape));
-                    let module_function = || receiver.method(site.name).inspect(|_| vm.call_site.set(frame.pos()));
-                    match builtins::method_by_id(receiver, site.id).or_else(module_function) {
-                        Some(method) => frame.set(dst, attempt!(vm.invoke(method, receiver, arguments))),
-                        None => call!(dst, attempt!(vm.attribute(receiver, site.name)), arguments),
+                    let method = match builtins::method_by_id(frame.peek(receiver), site.id) {
+                        None => frame.get(receiver).method(site.name).inspect(|_| vm.call_site.set(frame.pos())),
+                        method => method,
+                    };
+                    if let Some(method) = method {
+                        attempt!(vm.invoke(method, Some(frame.cell(receiver)), arguments, frame.cell(dst)));
+                    } else {
+                        let field = attempt!(vm.attribute(frame.get(receiver), site.name));
+                        call!(dst, field, arguments);
                     }
                 }
                 Op::Return { src } => {
-                    let result = frame.get(src);
-                    let Some(caller) = self.callers.pop() else { return Ok(result) };
-                    self.unlock_to(caller.lock_count as usize);
-                    vm.stack.free.set(caller.free_registers);
-                    vm.stack.call_depth.set(vm.stack.call_depth.get() - 1);
-                    frame = caller.frame;
-                    frame.set(caller.dst, result);
+                    let (result, below) = (frame.cell(src), vm.stack.top.get().below);
+                    let waiting = below.filter(|&caller| !std::ptr::eq(caller, self.floor));
+                    let Some((caller, resumed)) = waiting.and_then(|caller| Some((caller, Frame::resume(caller)?))) else {
+                        self.result.copy(result);
+                        return Ok(());
+                    };
+                    self.unlock_to(caller.lock_count.get());
+                    vm.stack.top.set(caller);
+                    frame = resumed;
+                    frame.cell(caller.dst.get()).copy(result);
                 }
 
-                ref op => attempt!(vm.execute_rare(frame, op)),
+                ref op => attempt!(vm.execute_rare(frame.detached(), op)),
             }
         }
     }
 }
+
+/// Comparing a string shorter than this is too quick to charge for.
+const SHORT: usize = 64;

@@ -6,22 +6,41 @@ use std::cell::Cell;
 use ytt_compiler::bytecode::{Op, Reg, Target, Unit};
 use ytt_yaml::Pos;
 
-use crate::{Cells, Closure, Value};
+use super::stack::Activation;
+use crate::{Cells, Closure, Value, value::Fresh};
 
+/// Small enough to stay in machine registers, as long as nothing takes its address.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'v> {
     pub closure: &'v Closure<'v>,
     registers: *const Cell<Value<'v>>,
-    code: *const Op,
     next: *const Op,
 }
 
 impl<'v> Frame<'v> {
     #[inline(always)]
     pub fn new(closure: &'v Closure<'v>, registers: Cells<'v>) -> Self {
-        assert!(registers.len() == usize::from(closure.function.register_count));
-        let code = closure.function.code.as_ptr();
-        Self { closure, registers: registers.as_ptr(), code, next: code }
+        assert!(registers.len() >= usize::from(closure.function.register_count));
+        Self { closure, registers: registers.as_ptr(), next: closure.function.code.as_ptr() }
+    }
+
+    /// Puts the frame aside in its activation.
+    #[inline(always)]
+    pub fn suspend(self, activation: &Activation<'v>) {
+        activation.closure.set(Some(self.closure));
+        activation.next.set(self.next);
+    }
+
+    #[inline(always)]
+    pub fn resume(activation: &Activation<'v>) -> Option<Self> {
+        let registers = activation.registers.get().as_ptr();
+        Some(Self { closure: activation.closure.get()?, registers, next: activation.next.get() })
+    }
+
+    /// A copy to pass to a function that is not inlined, which would otherwise pin the original to memory.
+    #[inline(always)]
+    pub fn detached(&self) -> Self {
+        Self { closure: self.closure, registers: self.registers, next: self.next }
     }
 
     #[inline(always)]
@@ -37,7 +56,7 @@ impl<'v> Frame<'v> {
 
     #[inline(always)]
     pub fn jump(&mut self, to: Target) {
-        self.next = self.code.wrapping_add(to as usize);
+        self.next = self.closure.function.code.as_ptr().wrapping_add(to as usize);
     }
 
     #[inline(always)]
@@ -47,11 +66,19 @@ impl<'v> Frame<'v> {
         unsafe { &*self.registers.add(register.into()) }
     }
 
+    /// A register's value, to be matched on the spot.
     #[inline(always)]
-    pub fn get(&self, register: Reg) -> Value<'v> {
+    pub fn peek(&self, register: Reg) -> Value<'v> {
         self.cell(register).get()
     }
 
+    /// A register's value, to be passed on.
+    #[inline(always)]
+    pub fn get(&self, register: Reg) -> Value<'v> {
+        self.cell(register).load()
+    }
+
+    /// Sets a register to a value whose type is known here.
     #[inline(always)]
     pub fn set(&self, register: Reg, value: Value<'v>) {
         self.cell(register).set(value);
@@ -60,9 +87,9 @@ impl<'v> Frame<'v> {
     /// `count` registers from `first` on.
     #[inline(always)]
     pub fn run(&self, first: Reg, count: usize) -> Cells<'v> {
-        // SAFETY: `new` took the pointer from a slice of this length, which lives for `'v`.
-        let all = unsafe { std::slice::from_raw_parts(self.registers, self.closure.function.register_count.into()) };
-        if count == 0 { &[] } else { &all[first.into()..][..count] }
+        debug_assert!(count == 0 || usize::from(first) + count <= self.closure.function.register_count.into());
+        // SAFETY: as for `cell`: every run that an instruction names lies among the function's registers.
+        unsafe { std::slice::from_raw_parts(self.registers.wrapping_add(first.into()), count) }
     }
 
     #[inline(always)]
@@ -71,9 +98,10 @@ impl<'v> Frame<'v> {
     }
 
     /// Where the instruction that was last fetched came from.
-    #[inline]
-    pub fn pos(self) -> Pos {
-        let at = ((self.next.addr() - self.code.addr()) / size_of::<Op>()).saturating_sub(1);
-        Pos { file: self.unit().file, line: self.closure.function.lines[at] }
+    #[inline(always)]
+    pub fn pos(&self) -> Pos {
+        let function = self.closure.function;
+        let at = ((self.next.addr() - function.code.as_ptr().addr()) / size_of::<Op>()).saturating_sub(1);
+        Pos { file: self.unit().file, line: function.lines[at] }
     }
 }

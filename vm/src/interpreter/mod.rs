@@ -6,46 +6,44 @@ mod frame;
 mod rare;
 mod stack;
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
-use ytt_compiler::{bytecode::Reg, diagnostic::Step};
+use ytt_compiler::diagnostic::Step;
 
 pub(crate) use call::Arguments;
 use frame::Frame;
+use stack::Activation;
 pub(crate) use stack::Stack;
 
-use crate::{Cells, Closure, Error, Result, Value, Vm, value::Guard};
+use crate::{
+    Closure, Error, Result, Value, Vm,
+    value::{Fresh, Guard},
+};
 
 /// How many calls a trace shows from either end of the stack.
 const TRACE_ENDS: usize = 8;
 
 struct Interpreter<'a, 'v> {
     vm: &'a Vm<'v>,
-    callers: SmallVec<[Caller<'v>; 4]>,
+    /// The activation that was on top before this interpreter started.
+    floor: &'v Activation<'v>,
     /// The collections that loops are going over, innermost last.
     locks: SmallVec<[&'v Guard; 8]>,
-}
-
-/// A frame that waits for a call, with what to put back when that returns.
-struct Caller<'v> {
-    frame: Frame<'v>,
-    free_registers: Cells<'v>,
-    lock_count: u32,
-    dst: Reg,
+    result: Cell<Value<'v>>,
 }
 
 impl<'a, 'v> Interpreter<'a, 'v> {
     /// Runs a function to its end. A failure leaves the VM as it was, since the caller may catch it.
     fn run(vm: &'a Vm<'v>, closure: &'v Closure<'v>, arguments: Arguments<'_, 'v>) -> Result<Value<'v>> {
-        let (free, depth, building) = (vm.stack.free.get(), vm.stack.call_depth.get(), vm.building_mark());
-        let mut interpreter = Self { vm, callers: SmallVec::new(), locks: SmallVec::new() };
-        let result = vm.enter(closure, arguments).and_then(|frame| interpreter.execute(frame));
+        let (depth, floor, building) = (vm.descend()?, vm.stack.top.get(), vm.building_mark());
+        let mut interpreter = Self { vm, floor, locks: SmallVec::new(), result: Cell::new(Value::None) };
+        let outcome = vm.enter(closure, arguments).and_then(|frame| interpreter.execute(frame));
         interpreter.unlock_to(0);
-        vm.stack.free.set(free);
-        vm.stack.call_depth.set(depth);
-        if result.is_err() {
-            vm.abandon_building(building);
-        }
-        result
+        vm.stack.top.set(floor);
+        vm.ascend(depth);
+        outcome.inspect_err(|_| vm.abandon_building(building))?;
+        Ok(interpreter.result.load())
     }
 
     #[inline(always)]
@@ -61,9 +59,11 @@ impl<'a, 'v> Interpreter<'a, 'v> {
     fn locate(&self, error: Error, frame: Frame<'v>) -> Error {
         let step =
             |frame: &Frame<'v>| Step::Call { function: frame.closure.function.name.to_owned(), pos: frame.pos() };
-        let callers = self.callers.iter().rev().enumerate();
-        let shown = callers.filter(|(at, _)| *at < TRACE_ENDS || at + TRACE_ENDS >= self.callers.len());
-        let steps: Vec<Step> = shown.map(|(_, caller)| step(&caller.frame)).collect();
+        let below = std::iter::successors(self.vm.stack.top.get().below, |activation| activation.below);
+        let callers: Vec<_> =
+            below.take_while(|&caller| !std::ptr::eq(caller, self.floor)).filter_map(Frame::resume).collect();
+        let shown = callers.iter().enumerate().filter(|(at, _)| *at < TRACE_ENDS || at + TRACE_ENDS >= callers.len());
+        let steps: Vec<Step> = shown.map(|(_, caller)| step(caller)).collect();
         error.edit(|problem| {
             if !problem.pos.is_known() && problem.trace.is_empty() {
                 problem.pos = frame.pos();

@@ -7,7 +7,7 @@ use ytt_compiler::bytecode::{Capture, CompareOp, Op, Reg};
 use ytt_yaml::{Pos, Slice};
 
 use super::Frame;
-use crate::{Cells, Closure, Error, Result, Value, Vm, builtins, error, fail};
+use crate::{Cells, Closure, Dict, Error, Range, Result, Value, Vm, builtins, error, fail, value::Fresh};
 
 impl<'v> Vm<'v> {
     #[inline(never)]
@@ -35,11 +35,8 @@ impl<'v> Vm<'v> {
                     cell.set(frame.get(src));
                 }
             }
-            Op::Interpolate { dst, first, count, string } => {
-                frame.set(
-                    dst,
-                    builtins::interpolate(self, unit.strings[string as usize].get(), frame.run(first, count.into()))?,
-                );
+            Op::Reserve { collection, state, over_range } => {
+                self.reserve_for_loop(frame.get(collection), frame.run(state, 2 + usize::from(over_range)))?
             }
             Op::Unary { op, dst, src } => frame.set(dst, self.unary(op, frame.get(src))?),
             Op::ListToTuple { dst, src } => {
@@ -94,7 +91,7 @@ impl<'v> Vm<'v> {
             Capture::Register(register) => frame.cell(register).clone(),
             Capture::Captured(index) => frame.closure.captures[usize::from(index)].clone(),
         })?;
-        Ok(Value::Function(self.alloc(Closure { function, instance: frame.closure.instance, defaults, captures })))
+        Ok(Value::Function(self.alloc(Closure::new(function, frame.closure.instance, defaults, captures))))
     }
 
     #[inline(never)]
@@ -103,11 +100,30 @@ impl<'v> Vm<'v> {
     }
 
     #[inline(never)]
-    pub(super) fn insert_entry(&self, dict: Value<'v>, key: Value<'v>, value: Value<'v>, unique: bool) -> Result<()> {
-        match dict {
-            Value::Dict(dict) if !dict.insert(self, key, value)? && unique => {
-                fail!("duplicate key: {}", self.describe(key))
-            }
+    pub(super) fn insert_entry(
+        &self,
+        dict: &Dict<'v>,
+        key: &Cell<Value<'v>>,
+        value: &Cell<Value<'v>>,
+        unique: bool,
+    ) -> Result<()> {
+        if !dict.insert(self, key.load(), value.load())? && unique {
+            fail!("duplicate key: {}", self.describe(key.get()));
+        }
+        Ok(())
+    }
+
+    /// Makes room in a new list or dict for an element from each turn of the loop that has `state`.
+    fn reserve_for_loop(&self, collection: Value<'v>, state: Cells<'v>) -> Result<()> {
+        /// A dict may turn out to have few distinct keys, and a loop may fail at once.
+        const MOST: usize = 1 << 16;
+        let turns = match (state[0].get(), state[1].get(), state.get(2).map(Cell::get)) {
+            (Value::Int(start), Value::Int(stop), Some(Value::Int(step))) => Range { start, stop, step }.count(),
+            (source, ..) => source.element_count().unwrap_or(0),
+        };
+        match collection {
+            Value::List(list) => list.move_to_buffer(self, turns.min(MOST)),
+            Value::Dict(dict) => dict.move_to_buffer(self, turns.min(MOST)),
             _ => Ok(()),
         }
     }

@@ -1,27 +1,44 @@
-//! Where registers live, and how deep calls may go.
+//! The calls in progress, and how deep they may go.
 //!
-//! Registers are in segments of the arena that never move, so a builtin can hold its arguments while it calls back.
+//! There is one activation for each depth that has been reached, and each later call at that depth uses it again. They
+//! are in the arena and never move, so a builtin can hold its arguments while it calls back.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_compiler::{
+    bytecode::{Op, Reg},
+    diagnostic::{Kind, Problem},
+};
 
-use crate::{Cells, Error, Result, Value, Vm};
+use crate::{Cells, Closure, Error, Result, Value, Vm};
 
 const MAX_CALL_DEPTH: usize = 100_000;
 /// Loads, library evaluations and callbacks from builtins each nest on the native stack.
 const MAX_NATIVE_DEPTH: usize = 1000;
 /// The part of the native stack that those may take, with whatever they walk in between.
 const MAX_NATIVE_BYTES: usize = Vm::NATIVE_STACK / 4 * 3;
-const FIRST_SEGMENT: usize = 256;
 
 pub(crate) struct Stack<'v> {
-    /// The unused rest of the current segment.
-    pub free: Cell<Cells<'v>>,
-    segments: RefCell<Vec<Cells<'v>>>,
-    pub call_depth: Cell<usize>,
-    pub native_depth: Cell<usize>,
+    /// That of the running function, or the floor.
+    pub(super) top: Cell<&'v Activation<'v>>,
+    native_depth: Cell<usize>,
     native_base: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Activation<'v> {
+    /// At least as many as its function needs.
+    pub registers: Cell<Cells<'v>>,
+    pub below: Option<&'v Activation<'v>>,
+    above: Cell<Option<&'v Activation<'v>>>,
+    /// A file's top level is at 1.
+    depth: usize,
+
+    // While its function waits for a call:
+    pub closure: Cell<Option<&'v Closure<'v>>>,
+    pub next: Cell<*const Op>,
+    pub dst: Cell<Reg>,
+    pub lock_count: Cell<usize>,
 }
 
 fn native_address() -> usize {
@@ -29,10 +46,10 @@ fn native_address() -> usize {
     std::ptr::from_ref(std::hint::black_box(&marker)).addr()
 }
 
-impl Stack<'_> {
-    pub fn new() -> Self {
-        let (free, segments, call_depth, native_depth) = Default::default();
-        Self { free, segments, call_depth, native_depth, native_base: native_address() }
+impl<'v> Stack<'v> {
+    pub fn new(arena: &'v bumpalo::Bump) -> Self {
+        let floor: &Activation<'v> = arena.alloc(Activation::default());
+        Self { top: Cell::new(floor), native_depth: Cell::new(0), native_base: native_address() }
     }
 }
 
@@ -40,34 +57,27 @@ impl<'v> Vm<'v> {
     /// The size of the native stack that a VM must be made and run on.
     pub const NATIVE_STACK: usize = 128 << 20;
 
-    /// The registers for one more call.
+    /// The activation above the top one, with room for `register_count` registers.
     #[inline(always)]
-    pub(super) fn push_window(&self, count: usize) -> Result<Cells<'v>> {
-        let depth = self.stack.call_depth.get();
-        if depth > MAX_CALL_DEPTH {
-            return Err(depth_limit(format!("calls are nested past the depth limit of {MAX_CALL_DEPTH}")));
+    pub(super) fn next_activation(&self, register_count: usize) -> Result<&'v Activation<'v>> {
+        match self.stack.top.get().above.get() {
+            Some(next) if next.registers.get().len() >= register_count => Ok(next),
+            _ => self.grow_stack(register_count),
         }
-        let (window, rest) = match self.stack.free.get().split_at_checked(count) {
-            Some(parts) => parts,
-            None => self.next_segment(count)?.split_at(count),
-        };
-        self.stack.free.set(rest);
-        self.stack.call_depth.set(depth + 1);
-        Ok(window)
     }
 
     #[cold]
-    fn next_segment(&self, count: usize) -> Result<Cells<'v>> {
-        let mut segments = self.stack.segments.borrow_mut();
-        let end = self.stack.free.get().as_ptr_range().end;
-        let later = segments.iter().position(|segment| segment.as_ptr_range().end == end).map_or(0, |at| at + 1);
-        if let Some(segment) = segments[later..].iter().find(|segment| segment.len() >= count) {
-            return Ok(segment);
+    #[inline(never)]
+    fn grow_stack(&self, register_count: usize) -> Result<&'v Activation<'v>> {
+        let top = self.stack.top.get();
+        if top.depth > MAX_CALL_DEPTH {
+            return Err(depth_limit(format!("calls are nested past the depth limit of {MAX_CALL_DEPTH}")));
         }
-        let size = segments.last().map_or(FIRST_SEGMENT, |last| (2 * last.len()).min(1 << 20));
-        let segment = self.cells_of(size.max(count), Value::None)?;
-        segments.push(segment);
-        Ok(segment)
+        let new = || self.alloc(Activation { below: Some(top), depth: top.depth + 1, ..Activation::default() });
+        let next = top.above.get().unwrap_or_else(new);
+        top.above.set(Some(next));
+        next.registers.set(self.cells_of(register_count.max(2 * next.registers.get().len()), Value::None)?);
+        Ok(next)
     }
 
     /// Whether so little of the native stack is in use that another VM can start from here.
@@ -78,16 +88,32 @@ impl<'v> Vm<'v> {
     /// Runs work that a template can nest without end, such as a callback or a library's evaluation.
     #[inline]
     pub fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let depth = self.stack.native_depth.get();
-        if depth > MAX_NATIVE_DEPTH || native_address().abs_diff(self.stack.native_base) > MAX_NATIVE_BYTES {
-            let what = "loads, libraries and callbacks";
-            return Err(depth_limit(format!("{what} are nested past the depth limit of {MAX_NATIVE_DEPTH}")));
-        }
-        self.stack.native_depth.set(depth + 1);
+        let depth = self.descend()?;
         let result = work();
-        self.stack.native_depth.set(depth);
+        self.ascend(depth);
         result
     }
+
+    /// The first half of [`Vm::nested`]. Returns what the second needs.
+    #[inline(always)]
+    pub(super) fn descend(&self) -> Result<usize> {
+        let depth = self.stack.native_depth.get();
+        if depth > MAX_NATIVE_DEPTH || native_address().abs_diff(self.stack.native_base) > MAX_NATIVE_BYTES {
+            return Err(too_deeply_nested());
+        }
+        self.stack.native_depth.set(depth + 1);
+        Ok(depth)
+    }
+
+    #[inline(always)]
+    pub(super) fn ascend(&self, depth: usize) {
+        self.stack.native_depth.set(depth);
+    }
+}
+
+#[cold]
+fn too_deeply_nested() -> Error {
+    depth_limit(format!("loads, libraries and callbacks are nested past the depth limit of {MAX_NATIVE_DEPTH}"))
 }
 
 #[cold]

@@ -10,7 +10,7 @@ const LONGEST_DESCRIPTION: usize = 200;
 
 impl<'v> Vm<'v> {
     /// Appends `str(value)`.
-    #[inline]
+    #[inline(always)]
     pub fn write_str(&self, out: &mut Vec<u8>, value: Value<'v>) -> Result<()> {
         match value {
             Value::Str(bytes) => {

@@ -4,18 +4,16 @@
 
 use std::cell::Cell;
 
-use ytt_yaml::{KeyIndex, Slice};
+use ytt_yaml::{Bytes, KeyIndex, Slice};
 
-use super::Guard;
-use crate::{Result, Value, Vm};
+use super::{Fresh, Guard};
+use crate::{Cells, Result, Value, Vm};
 
 const NAME: &str = "hash table";
 
+/// A key and its value, laid out as a tuple's elements are.
 #[derive(Clone)]
-pub(crate) struct Entry<'v> {
-    key: Cell<Value<'v>>,
-    value: Cell<Value<'v>>,
-}
+pub(crate) struct Entry<'v>([Cell<Value<'v>>; 2]);
 
 /// One place in the index, which uses linear probing and is at most half full.
 #[derive(Clone, Copy, Default)]
@@ -34,17 +32,29 @@ pub struct Dict<'v> {
     /// The entries before this one are all removed.
     first: Cell<u32>,
     pub(crate) guard: Guard,
+    /// Tuples from `items()` point into the buffer, so it must be copied before an entry changes.
+    is_lent: Cell<bool>,
 }
 
 impl<'v> Entry<'v> {
     #[inline]
-    fn new(key: Value<'v>, value: Value<'v>) -> Self {
-        Self { key: Cell::new(key), value: Cell::new(value) }
+    fn spare() -> Self {
+        Self([Cell::new(Value::Unbound), Cell::new(Value::None)])
+    }
+
+    #[inline]
+    fn key(&self) -> &Cell<Value<'v>> {
+        &self.0[0]
+    }
+
+    #[inline]
+    fn value(&self) -> &Cell<Value<'v>> {
+        &self.0[1]
     }
 
     #[inline]
     fn is_live(&self) -> bool {
-        !matches!(self.key.get(), Value::Unbound)
+        !matches!(self.key().get(), Value::Unbound)
     }
 }
 
@@ -58,19 +68,16 @@ impl<'v> Vm<'v> {
         Ok(dict)
     }
 
-    /// A dict of `count` entries whose keys are known to be hashable and distinct.
-    #[inline]
-    pub fn distinct_dict(
-        &self,
-        count: usize,
-        mut entry: impl FnMut(usize) -> (Value<'v>, Value<'v>),
-    ) -> Result<&'v Dict<'v>> {
-        let entries = self.slice_with(count, |at| {
-            let (key, value) = entry(at);
-            Entry::new(key, value)
-        })?;
+    /// A dict of `values`, under as many of `keys`, which are distinct.
+    #[inline(always)]
+    pub(crate) fn record(&self, keys: &[Bytes<'v>], values: Cells<'v>) -> Result<&'v Dict<'v>> {
+        let entries = self.slice_with(values.len(), |_| Entry::spare())?;
+        for ((entry, &key), value) in entries.iter().zip(keys).zip(values) {
+            entry.key().store(&Value::Str(key));
+            entry.value().copy(value);
+        }
         let dict = self.alloc(Dict::holding(entries));
-        if count > KeyIndex::SCAN_LIMIT {
+        if values.len() > KeyIndex::SCAN_LIMIT {
             dict.build_index(self)?;
         }
         Ok(dict)
@@ -82,7 +89,15 @@ impl<'v> Dict<'v> {
     fn holding(entries: &'v [Entry<'v>]) -> Self {
         let count = Cell::new(entries.len() as u32);
         let (buffer, index) = (Cell::new(Slice::new(entries)), Cell::new(Slice::new(&[])));
-        Self { buffer, used: count.clone(), index, live: count, first: Cell::new(0), guard: Guard::default() }
+        Self {
+            buffer,
+            used: count.clone(),
+            index,
+            live: count,
+            first: Cell::new(0),
+            guard: Guard::default(),
+            is_lent: Cell::new(false),
+        }
     }
 
     #[inline]
@@ -93,8 +108,25 @@ impl<'v> Dict<'v> {
     /// The keys and values as they are now. It does not stop the dict from changing.
     #[inline]
     pub fn entries(&self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> + use<'v> {
-        let entries = self.taken()[self.first.get() as usize..].iter();
-        entries.filter(|entry| entry.is_live()).map(|entry| (entry.key.get(), entry.value.get()))
+        self.live_entries().map(|entry| (entry.key().get(), entry.value().get()))
+    }
+
+    /// What `items()` says.
+    pub(crate) fn pairs(&self, vm: &Vm<'v>) -> Result<Cells<'v>> {
+        self.is_lent.set(true);
+        let pairs = vm.cells_of(self.count(), Value::None)?;
+        pairs.iter().zip(self.live_entries()).for_each(|(pair, entry)| pair.store(&Value::Tuple(Slice::new(&entry.0))));
+        Ok(pairs)
+    }
+
+    #[inline]
+    fn live_entries(&self) -> impl Iterator<Item = &'v Entry<'v>> + use<'v> {
+        self.taken()[self.first.get() as usize..].iter().filter(|entry| entry.is_live())
+    }
+
+    #[inline]
+    fn own_buffer(&self, vm: &Vm<'v>) -> Result<()> {
+        if self.is_lent.get() { self.move_to_buffer(vm, self.count() + 1) } else { Ok(()) }
     }
 
     /// The first key at or after `cursor`, with the cursor to go on from.
@@ -102,21 +134,22 @@ impl<'v> Dict<'v> {
     pub(crate) fn next_key(&self, cursor: usize) -> Option<(Value<'v>, usize)> {
         let from = cursor.max(self.first.get() as usize);
         let entries = self.taken().get(from..)?;
-        entries.iter().position(Entry::is_live).map(|at| (entries[at].key.get(), from + at + 1))
+        entries.iter().position(Entry::is_live).map(|at| (entries[at].key().get(), from + at + 1))
     }
 
     #[inline]
     pub fn get(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
-        Ok(self.find(vm, key)?.0.map(|entry| entry.value.get()))
+        Ok(self.find(vm, key)?.0.map(|entry| entry.value().get()))
     }
 
     /// Sets a key's value, and returns whether the key is new.
     #[inline]
     pub fn insert(&self, vm: &Vm<'v>, key: Value<'v>, value: Value<'v>) -> Result<bool> {
         self.guard.check("insert into", NAME)?;
+        self.own_buffer(vm)?;
         let (found, hash) = self.find(vm, key)?;
         if let Some(entry) = found {
-            entry.value.set(value);
+            entry.value().store(&value);
             return Ok(false);
         }
         if self.used.get() as usize == self.buffer.get().len() {
@@ -124,8 +157,8 @@ impl<'v> Dict<'v> {
         }
         let at = self.used.get();
         let entry = &self.buffer.get().get()[at as usize];
-        entry.key.set(key);
-        entry.value.set(value);
+        entry.key().store(&key);
+        entry.value().store(&value);
         self.used.set(at + 1);
         self.live.set(self.live.get() + 1);
         if !self.index.get().is_empty() {
@@ -140,12 +173,13 @@ impl<'v> Dict<'v> {
         if self.buffer.get().is_empty() {
             return Ok(None);
         }
+        self.own_buffer(vm)?;
         let Some(entry) = self.find(vm, key)?.0 else { return Ok(None) };
-        entry.key.set(Value::Unbound);
+        entry.key().set(Value::Unbound);
         self.live.set(self.live.get() - 1);
         let removed_at_front = self.taken()[self.first.get() as usize..].iter().take_while(|entry| !entry.is_live());
         self.first.set(self.first.get() + removed_at_front.count() as u32);
-        let value = entry.value.get();
+        let value = entry.value().get();
         if self.used.get() as usize > 4 * self.count() + KeyIndex::SCAN_LIMIT {
             self.move_to_buffer(vm, 2 * self.count())?;
         }
@@ -172,14 +206,23 @@ impl<'v> Dict<'v> {
         &self.buffer.get().get()[..self.used.get() as usize]
     }
 
+    /// The value under a string key, if the dict is small enough to scan and has it.
+    #[inline(always)]
+    pub(crate) fn scan_for(&self, wanted: Bytes<'v>) -> Option<&'v Cell<Value<'v>>> {
+        self.scan(wanted).map(Entry::value)
+    }
+
+    #[inline(always)]
+    fn scan(&self, wanted: Bytes<'v>) -> Option<&'v Entry<'v>> {
+        let entries = Some(self.taken()).filter(|entries| entries.len() <= KeyIndex::SCAN_LIMIT)?;
+        entries.iter().find(|entry| matches!(entry.key().get(), Value::Str(key) if key.same(wanted)))
+    }
+
     /// The entry for `key`, and the key's hash if that was needed.
-    #[inline]
+    #[inline(always)]
     fn find(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<(Option<&'v Entry<'v>>, Option<u32>)> {
         match key {
-            Value::Str(wanted) if self.index.get().is_empty() => {
-                let matches = |entry: &&Entry<'v>| matches!(entry.key.get(), Value::Str(key) if key.same(wanted));
-                Ok((self.taken().iter().find(matches), None))
-            }
+            Value::Str(wanted) if self.index.get().is_empty() => Ok((self.scan(wanted), None)),
             _ => {
                 let hash = vm.hash(key)?;
                 Ok((self.find_hashed(vm, key, hash)?, Some(hash)))
@@ -187,11 +230,12 @@ impl<'v> Dict<'v> {
         }
     }
 
+    #[inline]
     fn find_hashed(&self, vm: &Vm<'v>, key: Value<'v>, hash: u32) -> Result<Option<&'v Entry<'v>>> {
         let (entries, index) = (self.taken(), self.index.get().get());
         if index.is_empty() {
             for entry in entries {
-                if vm.equal(entry.key.get(), key)? {
+                if vm.equal(entry.key().get(), key)? {
                     return Ok(Some(entry));
                 }
             }
@@ -206,7 +250,7 @@ impl<'v> Dict<'v> {
             }
             if slot.hash == hash {
                 let entry = &entries[slot.entry as usize - 1];
-                if vm.equal(entry.key.get(), key)? {
+                if vm.equal(entry.key().get(), key)? {
                     return Ok(Some(entry));
                 }
                 vm.charge(1)?;
@@ -226,13 +270,11 @@ impl<'v> Dict<'v> {
     }
 
     #[inline(never)]
-    fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
+    pub(crate) fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
         let entries_keep_their_places = self.used == self.live;
-        let mut entries = self.entries();
-        let buffer = vm.slice_with(capacity, |_| {
-            let (key, value) = entries.next().unwrap_or((Value::Unbound, Value::None));
-            Entry::new(key, value)
-        })?;
+        let buffer = vm.slice_with(capacity, |_| Entry::spare())?;
+        buffer.iter_mut().zip(self.live_entries()).for_each(|(to, from)| to.clone_from(from));
+        self.is_lent.set(false);
         self.buffer.set(Slice::new(buffer));
         self.used.set(self.live.get());
         self.first.set(0);
@@ -257,7 +299,7 @@ impl<'v> Dict<'v> {
     fn build_index(&self, vm: &Vm<'v>) -> Result<()> {
         self.empty_index(vm)?;
         for (entry, number) in self.taken().iter().zip(1..) {
-            self.place(Slot { hash: vm.hash(entry.key.get())?, entry: number });
+            self.place(Slot { hash: vm.hash(entry.key().get())?, entry: number });
         }
         Ok(())
     }

@@ -11,6 +11,26 @@ pub struct Closure<'v> {
     pub(crate) defaults: Cells<'v>,
     /// Each is a `Value::Cell`.
     pub(crate) captures: Cells<'v>,
+    /// How many positional arguments the quick way of binding takes; `None` if it does not serve this function.
+    pub(crate) quick_positional: Option<usize>,
+}
+
+impl<'v> Closure<'v> {
+    pub(crate) fn new(
+        function: &'v Function<'v>,
+        instance: &'v Instance<'v>,
+        defaults: Cells<'v>,
+        captures: Cells<'v>,
+    ) -> Self {
+        let is_plain = !function.has_args && !function.has_kwargs && function.parameters.len() < u64::BITS as usize;
+        Self {
+            function,
+            instance,
+            defaults,
+            captures,
+            quick_positional: is_plain.then_some(function.positional_count.into()),
+        }
+    }
 }
 
 /// A builtin with a value that it gets as [`crate::Args::receiver`]: a method, or a native closure.

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use ytt_yaml::Slice;
 
-use super::Guard;
+use super::{Fresh, Guard};
 use crate::{Cells, Result, Value, Vm};
 
 /// Shorter lists are cheaper to copy than to share.
@@ -56,12 +56,33 @@ impl<'v> List<'v> {
     #[inline]
     pub fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
         self.guard.check("append to", "list")?;
+        self.new_cell(|capacity| self.move_to_buffer(vm, capacity)).map(|cell| cell.store(&value))
+    }
+
+    /// Appends to a list that is still being made. Nothing else has seen it, so a buffer that it outgrows can be reused.
+    #[inline(always)]
+    pub(crate) fn push_unseen(&self, vm: &Vm<'v>, value: &Cell<Value<'v>>) -> Result<()> {
+        self.new_cell(|capacity| self.swap_buffer(vm, capacity.next_power_of_two())).map(|cell| cell.copy(value))
+    }
+
+    #[inline(always)]
+    fn new_cell(&self, grow: impl FnOnce(usize) -> Result<()>) -> Result<&'v Cell<Value<'v>>> {
         let len = self.len.get() as usize;
         if len == self.buffer.get().len() {
-            self.move_to_buffer(vm, (2 * len).max(4))?;
+            grow((2 * len).max(4))?;
         }
-        self.buffer.get()[len].set(value);
         self.len.set(len as u32 + 1);
+        Ok(&self.buffer.get().get()[len])
+    }
+
+    #[inline(never)]
+    fn swap_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
+        let old = self.items();
+        let spare = |size: usize| vm.outgrown.get(size.trailing_zeros() as usize).filter(|_| size.is_power_of_two());
+        let buffer = spare(capacity).and_then(Cell::take).map_or_else(|| vm.cells_of(capacity, Value::None), Ok)?;
+        buffer.iter().zip(old).for_each(|(to, from)| to.set(from.get()));
+        self.buffer.set(Slice::new(buffer));
+        spare(old.len()).inspect(|spare| spare.set(Some(old)));
         Ok(())
     }
 
@@ -105,9 +126,10 @@ impl<'v> List<'v> {
     }
 
     #[inline(never)]
-    fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
+    pub(crate) fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
         let items = self.items();
-        let buffer = vm.slice_with(capacity, |at| Cell::new(items.get(at).map_or(Value::None, Cell::get)))?;
+        let buffer = vm.cells_of(capacity, Value::None)?;
+        buffer.iter().zip(items).for_each(|(to, from)| to.set(from.get()));
         self.buffer.set(Slice::new(buffer));
         self.shared.set(false);
         Ok(())

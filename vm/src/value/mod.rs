@@ -1,6 +1,7 @@
 //! Values: sixteen bytes, `Copy`, with anything larger in the arena.
 
 mod bigint;
+mod copy;
 mod dict;
 mod function;
 mod guard;
@@ -14,6 +15,7 @@ use std::cell::Cell;
 use ytt_yaml::{Bytes, Item, Items, Kind, Slice, Unknown};
 
 pub use bigint::BigInt;
+pub(crate) use copy::Fresh;
 pub use dict::Dict;
 pub use function::{Bound, Closure};
 pub(crate) use guard::Guard;

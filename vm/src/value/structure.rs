@@ -1,7 +1,7 @@
 //! Structs: made by a template, or a view of a map such as the data values.
 //!
-//! A view converts a child only when it is read, and remembers it, since the lists in it can be changed. So every file
-//! has its own data values, and pays only for those that it reads.
+//! A view converts a child only when it is read, and remembers it, since the lists in it can be changed. So a render pays
+//! only for the data values that it reads.
 
 use std::cell::Cell;
 

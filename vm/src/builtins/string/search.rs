@@ -36,7 +36,7 @@ pub(super) fn occurrences(text: &[u8], part: &[u8]) -> impl Iterator<Item = usiz
 }
 
 /// The first argument, the part of the receiver that the others pick, and where that part starts.
-#[inline]
+#[inline(always)]
 fn within_bounds<'v>(args: Args<'_, 'v>) -> Result<(Value<'v>, &'v [u8], usize)> {
     let (([wanted], bounds), text) = (args.between()?, args.this::<&[u8]>()?);
     let span = span(text.len(), bounds)?;

@@ -1,0 +1,62 @@
+//! Copying a value that was written a moment ago.
+//!
+//! A value is written in pieces: its tag, then its fields. A processor can hand a pending write straight to a read of
+//! the same piece, but a read that spans several has to wait for them all. Compilers copy with one wide read, which
+//! made the interpreter half as fast. So fresh values are copied piece by piece.
+#![allow(unsafe_code)]
+
+use std::{cell::Cell, mem::MaybeUninit};
+
+use super::Value;
+
+pub(crate) trait Fresh<'v> {
+    /// As `get`.
+    fn load(&self) -> Value<'v>;
+    /// As `set`.
+    fn store(&self, value: &Value<'v>);
+    /// As `self.set(other.get())`.
+    fn copy(&self, other: &Self);
+}
+
+impl<'v> Fresh<'v> for Cell<Value<'v>> {
+    #[inline(always)]
+    fn load(&self) -> Value<'v> {
+        let mut value = MaybeUninit::uninit();
+        // SAFETY: both pointers are valid, and the copy writes every byte that a value uses.
+        unsafe {
+            copy_pieces(self.as_ptr(), value.as_mut_ptr());
+            value.assume_init()
+        }
+    }
+
+    #[inline(always)]
+    fn store(&self, value: &Value<'v>) {
+        // SAFETY: both pointers are valid, and nothing holds a reference into a cell.
+        unsafe { copy_pieces(value, self.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn copy(&self, other: &Self) {
+        // SAFETY: as for `store`. The cells may be the same one.
+        unsafe { copy_pieces(other.as_ptr(), self.as_ptr()) }
+    }
+}
+
+/// `repr(u8)` puts the tag at 0, a `bool` or a kind at 1, a slice's length at 4, and anything wider at 8.
+///
+/// # Safety
+/// `from` must be valid for reads and `to` for writes.
+#[inline(always)]
+unsafe fn copy_pieces<'v>(from: *const Value<'v>, to: *mut Value<'v>) {
+    macro_rules! pieces {
+        ($($offset:literal: $type:ty),*) => {$(
+            // SAFETY: the piece is inside the value and aligned, and may be padding, which `MaybeUninit` allows.
+            // It is volatile only so that the pieces are not joined again.
+            unsafe {
+                let piece = from.byte_add($offset).cast::<MaybeUninit<$type>>().read_volatile();
+                to.byte_add($offset).cast::<MaybeUninit<$type>>().write(piece);
+            }
+        )*};
+    }
+    pieces!(0: u8, 1: u8, 4: u32, 8: u64);
+}
