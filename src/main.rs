@@ -5,6 +5,7 @@ mod batch;
 mod commands;
 mod console;
 mod inputs;
+mod memory;
 mod outputs;
 
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 use console::Stop;
 
 fn main() -> ExitCode {
+    memory::prepare();
     let mut settings = arguments::Settings::default();
     let result = arguments::parse(std::env::args_os().collect(), &mut settings).and_then(|run| run(&settings));
     match result {
