@@ -1,5 +1,7 @@
 //! The tree. Nodes are immutable and `Copy`, so any subtree can be shared; a change rebuilds the path above it.
 
+use bumpalo::Bump;
+
 use crate::{Bytes, Pos, Slice};
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,8 @@ pub struct Meta<'a> {
     /// The value's local tag as it is written, as in `!Ref`.
     pub tag: Option<&'a str>,
     pub key_tag: Option<&'a str>,
+    /// The word, such as `no` or `on`, that a boolean was written as. Where a schema wants a string, it is one.
+    pub word: Option<&'a str>,
     pub annotations: &'a [Annotation<'a>],
     pub syntax: Syntax,
     /// An empty document is dropped, unless code computed its `{}` or `[]`.
@@ -94,6 +98,30 @@ pub enum ArgumentValue<'a> {
     Scalar(Node<'a>),
     /// An index into the side table of the render that computed it.
     Held(u32),
+}
+
+impl<'a> Meta<'a> {
+    pub const BLANK: Self = Self {
+        tag: None,
+        key_tag: None,
+        word: None,
+        annotations: &[],
+        syntax: Syntax { anchor: None, alias: None, key_alias: None, merges: false, repeats_key: false },
+        keep_empty: false,
+    };
+
+    /// What an item holds for it: nothing, if it says nothing.
+    pub fn kept_in(self, arena: &'a Bump) -> Option<&'a Self> {
+        let Self { tag, key_tag, word, annotations, syntax, keep_empty } = self;
+        let is_blank =
+            tag.or(key_tag).or(word).is_none() && annotations.is_empty() && syntax == Syntax::default() && !keep_empty;
+        (!is_blank).then(|| &*arena.alloc(self))
+    }
+
+    /// With what `other` says of how its value was written, for an item that takes that value.
+    pub fn with_spelling_of(self, other: Self) -> Self {
+        Self { tag: other.tag, word: other.word, ..self }
+    }
 }
 
 impl<'a> Node<'a> {

@@ -3,7 +3,7 @@
 //! A comment belongs to the last node that starts on its line, or else to the first node on a later line. Nodes are
 //! visited in source order, so each takes its comments from the front of those that are left.
 
-use ytt_yaml::{Item, Kind, Meta, Node, Syntax, read};
+use ytt_yaml::{Item, Kind, Node, Syntax, read};
 
 use super::annotations::Written;
 use super::comments::{Directive, Role};
@@ -218,7 +218,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
         meta.syntax =
             Syntax { anchor: meta.syntax.anchor.filter(|_| step.value.is_some()), alias: None, ..meta.syntax };
-        item.meta = self.keep(meta);
+        item.meta = meta.kept_in(self.context.arena);
         Ok((item, step))
     }
 
@@ -275,12 +275,6 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
         *node = if kind == Kind::Map { Node::map(items) } else { Node::array(items) };
         Ok(None)
-    }
-
-    fn keep(&self, meta: Meta<'a>) -> Option<&'a Meta<'a>> {
-        let is_blank =
-            meta.tag.or(meta.key_tag).is_none() && meta.annotations.is_empty() && meta.syntax == Syntax::default();
-        (!is_blank).then(|| &*self.context.arena.alloc(meta))
     }
 }
 

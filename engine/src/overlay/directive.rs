@@ -2,7 +2,7 @@
 
 use ytt_compiler::diagnostic::Problem;
 use ytt_vm::{Error, Result, Value, Vm};
-use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Node, Pos, Syntax};
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Node, Pos};
 
 use super::{Expectation, matcher::Matcher, problem};
 
@@ -19,15 +19,12 @@ pub(crate) const ANNOTATIONS: &[&str] = &[
 
 /// For the item that a flag sets, whose value is not merged even if it is a map.
 pub(crate) static REPLACE_WHOLE: Meta<'static> = Meta {
-    tag: None,
-    key_tag: None,
     annotations: &[Annotation {
         name: "overlay/replace",
         pos: Pos::NONE,
         arguments: &[Argument { keyword: Some("or_add"), value: ArgumentValue::Scalar(Node::Bool(true)) }],
     }],
-    syntax: Syntax { anchor: None, alias: None, key_alias: None, merges: false, repeats_key: false },
-    keep_empty: false,
+    ..Meta::BLANK
 };
 
 #[derive(Clone, Copy, Default)]

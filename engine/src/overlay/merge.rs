@@ -142,7 +142,7 @@ impl<'v> Overlay<'_, 'v> {
             _ if !may_replace => return Ok(()),
             _ => {
                 let pos = if left.kind == Kind::Documents { old.pos } else { right.pos };
-                let new = self.with_tag(Item { value: right.value, pos, ..old }, right.meta().tag);
+                let new = self.spelt_as(Item { value: right.value, pos, ..old }, right);
                 return left.set(at, self.noted(Change::Merged, Some(old), new, edit)?);
             }
         };
@@ -156,7 +156,7 @@ impl<'v> Overlay<'_, 'v> {
         let lost = &std::mem::take(&mut children.removed);
         let items = children.finish().0;
         let new = Item { value: if kind == Kind::Map { Node::map(items) } else { Node::array(items) }, ..old };
-        let new = self.with_tag(new, right.meta().tag.or(old.meta().tag));
+        let new = if right.meta.is_some_and(|meta| meta.tag.is_some()) { self.spelt_as(new, right) } else { new };
         let record = Record { change: Change::Edited, pos: right.pos, before: Some(old), lost };
         left.set(at, if self.keeps_history { record.attach(self.vm, new)? } else { new })
     }
@@ -222,12 +222,11 @@ impl<'v> Overlay<'_, 'v> {
     }
 
     #[inline]
-    fn with_tag(self, item: Item<'v>, tag: Option<&'v str>) -> Item<'v> {
-        if item.meta.and_then(|meta| meta.tag) == tag {
-            item
-        } else {
-            self.vm.with_meta(item, Meta { tag, ..item.meta() })
+    fn spelt_as(self, item: Item<'v>, right: &Item<'v>) -> Item<'v> {
+        if item.meta.or(right.meta).is_none() {
+            return item;
         }
+        self.vm.with_meta(item, item.meta().with_spelling_of(right.meta()))
     }
 
     #[inline]

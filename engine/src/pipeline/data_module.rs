@@ -1,34 +1,24 @@
 //! `@ytt:data`: the data values, and the bytes of other inputs.
 
-use std::cell::Cell;
-
 use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm, error};
 
 use super::load::Scope;
 
 static FUNCTIONS: [Builtin; 2] = [Builtin::of_object("data.read"), Builtin::of_object("data.list")];
 
-pub(super) struct DataModule<'v> {
-    scope: &'v Scope<'v>,
-    /// Made when it is first read, and this file's own.
-    values: Cell<Option<Value<'v>>>,
-}
+pub(super) struct DataModule<'v>(pub &'v Scope<'v>);
 
 impl<'v> DataModule<'v> {
-    pub fn new(scope: &'v Scope<'v>) -> Self {
-        Self { scope, values: Cell::new(None) }
-    }
-
     fn read(&self, path: &str) -> Result<Value<'v>> {
-        let (from, path) = self.scope.anchor(path);
-        let source = self.scope.find_file(from, path)?;
-        self.scope.context.library.session.log.note_read(source);
+        let (from, path) = self.0.anchor(path);
+        let source = self.0.find_file(from, path)?;
+        self.0.context.library.session.log.note_read(source);
         source.bytes().map(Value::bytes)
     }
 
     /// Paths from the directory that is listed; or from the root, if it was named so.
     fn list(&self, vm: &Vm<'v>, path: &str) -> Result<Value<'v>> {
-        let (project, (from, rest)) = (self.scope.project(), self.scope.anchor(path));
+        let (project, (from, rest)) = (self.0.project(), self.0.anchor(path));
         let missing = || {
             error(format!("there is no directory {path} among the inputs"))
                 .suggest(rest, project.directory_names_below(from))
@@ -66,13 +56,7 @@ impl<'v> Object<'v> for DataModule<'v> {
         &["values"]
     }
 
-    fn field(&'v self, vm: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
-        if name != "values" {
-            return Ok(None);
-        }
-        if self.values.get().is_none() {
-            self.values.set(Some(vm.view(self.scope.context.values)?));
-        }
-        Ok(self.values.get())
+    fn field(&'v self, _: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
+        Ok((name == "values").then_some(self.0.context.values))
     }
 }

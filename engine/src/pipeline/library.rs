@@ -2,7 +2,6 @@
 
 use ytt_compiler::diagnostic::Result;
 use ytt_vm::{Instance, Value, Vm};
-use ytt_yaml::Node;
 
 use super::{
     Session,
@@ -28,8 +27,8 @@ pub(super) struct Library<'v> {
 /// What the files that run in one phase of a library see.
 pub(super) struct Context<'v> {
     pub library: Library<'v>,
-    /// With no annotations or tags, and only string keys.
-    pub values: Node<'v>,
+    /// One for all the files, as in the reference: a list in it that one changes is changed for the next.
+    pub values: Value<'v>,
     pub addressed: &'v [Addressed<'v>],
 }
 

@@ -102,9 +102,9 @@ impl<'v> Object<'v> for LibraryInstance<'v> {
             }
             "with_data_values_schema" => self.with_layer(vm, Role::Schema, args.exactly::<1>()?[0], Style::Annotated),
             "eval" => args.exactly::<0>().and_then(|_| self.run(vm, "Evaluating", |library| eval(vm, library))),
-            "data_values" => args
-                .exactly::<0>()
-                .and_then(|_| self.run(vm, "Evaluating", |library| vm.view(library.context(vm)?.values))),
+            "data_values" => {
+                args.exactly::<0>().and_then(|_| self.run(vm, "Evaluating", |library| Ok(library.context(vm)?.values)))
+            }
             _ => {
                 let ([name], [path]) = args.with_options(["path"])?;
                 let (name, path) = (name.to(1)?, path.map(|path| path.to("path")).transpose()?);

@@ -95,7 +95,7 @@ impl<'v> Scope<'v> {
     fn builtin_module(&'v self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
         let session = self.context.library.session;
         Ok(match name {
-            "data" => vm.object(DataModule::new(self)),
+            "data" => vm.object(DataModule(self)),
             "library" => vm.object(LibraryModule(self)),
             "overlay" => vm.object(overlay::module(session.keeps_history())),
             "regexp" => regexp::module(vm, &session.shared.regexes),

@@ -56,7 +56,7 @@ fn documents<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Po
             vm.with_meta(Item::element(Node::Null, pos), Meta { tag: Some(UNKNOWN_TAG), ..Meta::default() })
         }
     };
-    let mut item = vm.with_meta(Item { pos, ..leaf }, Meta { tag: leaf.meta().tag, ..REPLACE_WHOLE });
+    let mut item = vm.with_meta(Item { pos, ..leaf }, REPLACE_WHOLE.with_spelling_of(leaf.meta()));
     for key in values.path.iter().rev() {
         if key.contains(':') {
             let problem = Problem::new(Kind::Input, "the key of a data value cannot hold a colon");

@@ -97,13 +97,13 @@ impl<'v> Library<'v> {
             vm.slice_with(addressed.len(), |at| Addressed { layer: addressed[at], is_delivered: Cell::new(false) })?;
         let is_declared = document.pos.is_known() || !matches!(document.value, Node::Null);
         let values = if is_declared { for_templates(vm, document.value)? } else { Node::map(&[]) };
-        Ok(vm.alloc(Context { library: self, values, addressed }))
+        Ok(vm.alloc(Context { library: self, values: vm.view(values)?, addressed }))
     }
 
     /// Runs the library's schema or values files, which see no data values themselves.
     fn own_layers(self, vm: &Vm<'v>, role: Role) -> Result<Vec<Layer<'v>>> {
         let plan = self.plan()?;
-        let context = vm.alloc(Context { library: self, values: Node::map(&[]), addressed: &[] });
+        let context = vm.alloc(Context { library: self, values: vm.view(Node::map(&[]))?, addressed: &[] });
         let mut layers = Vec::new();
         for &index in if role == Role::Schema { &plan.schemas } else { &plan.values } {
             let Value::Fragment(_, documents) = context.run(vm, &self.session.project.sources[index])?.1 else {

@@ -47,6 +47,7 @@ impl<'v> Checker<'_, 'v> {
             | (Shape::Boolean, Node::Bool(_))
             | (Shape::Integer | Shape::Float, Node::Int(_) | Node::BigInt(_))
             | (Shape::Float, Node::Float(_)) => Ok(None),
+            (Shape::String, Node::Bool(_)) if let Some(word) = item.meta().word => Ok(Some(Node::str(word))),
             (_, Node::Null) if expected.nullable || expected.is_missing(item) => Ok(None),
             (_, value) if is_shared(value, checked) || is_shared(value, expected.default.value) => Ok(None),
             (Shape::Map(fields), Node::Map(items)) => self.map(expected, fields, items.get(), checked, path),
@@ -155,8 +156,7 @@ fn mismatch(expected: &Type<'_>, item: &Item<'_>) -> Problem {
         (Node::Str(_), Shape::Boolean | Shape::Integer | Shape::Float) if item.pos.file.is_supplied() => {
             problem.hint("quotes and -v always give a string; leave out the quotes, or use --data-value-yaml")
         }
-        (Node::Bool(_), Shape::String) => problem.hint(BOOLEAN_WORDS),
-        (Node::Int(_) | Node::BigInt(_) | Node::Float(_), Shape::String) => {
+        (Node::Bool(_) | Node::Int(_) | Node::BigInt(_) | Node::Float(_), Shape::String) => {
             problem.hint("to make it a string, put it in quotes")
         }
         (Node::Null, _) if !expected.required => {

@@ -32,10 +32,7 @@ impl<'v> Vm<'v> {
 
     /// The item with this `Meta`, or with none if it says nothing.
     pub fn with_meta(&self, item: Item<'v>, meta: Meta<'v>) -> Item<'v> {
-        let Meta { tag, key_tag, annotations, syntax, keep_empty } = meta;
-        let is_plain =
-            tag.or(key_tag).is_none() && annotations.is_empty() && syntax == Default::default() && !keep_empty;
-        Item { meta: (!is_plain).then(|| self.alloc(meta)), ..item }
+        Item { meta: meta.kept_in(self.arena), ..item }
     }
 
     pub(crate) fn annotate(

@@ -36,6 +36,8 @@ impl<'v> Vm<'v> {
         let item = match (object.known()?, key.known()?) {
             (Value::Struct(fields), Value::Str(name)) => return fields.get(self, &name),
             (Value::Struct(_), _) => fail!("expected a string, but was {}", key.type_name()),
+            // As in the reference, an integer finds no key of a map.
+            (Value::Fragment(Some(Kind::Map), _), Value::Int(_)) => None,
             (Value::Fragment(Some(Kind::Map), items), _) => {
                 let key =
                     if let Value::Str(name) = key { Node::Str(name) } else { self.node(key, ytt_yaml::Pos::NONE)? };

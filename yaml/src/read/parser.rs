@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
         if meta.syntax.merges && is_settled() {
             merge::sources(&item)?;
         }
-        Ok(Item { meta: Some(self.arena.alloc(meta)), ..item })
+        Ok(Item { meta: meta.kept_in(self.arena), ..item })
     }
 
     #[inline]

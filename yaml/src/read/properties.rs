@@ -111,7 +111,10 @@ impl<'a> Parser<'a> {
     /// Gives a finished node its local tag, and makes it the target of its anchor.
     pub fn attach(&mut self, properties: &Properties<'a>, mut parsed: Parsed<'a>) -> Parsed<'a> {
         let tag = if let Some(Tag::Local(tag)) = properties.tag { Some(tag) } else { None };
-        parsed.meta = self.meta(tag, Syntax { anchor: properties.anchor, ..Syntax::default() });
+        parsed.meta = self.meta(
+            Meta { tag, ..parsed.meta.copied().unwrap_or_default() },
+            Syntax { anchor: properties.anchor, ..Syntax::default() },
+        );
         let end = self.expanded_offset();
         if let Some(anchor) = properties.anchor.map(|number| &mut self.anchors.all[number as usize])
             && let Anchor::Open { offset } = *anchor
@@ -121,10 +124,9 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn meta(&self, tag: Option<&'a str>, syntax: Syntax) -> Option<&'a Meta<'a>> {
+    fn meta(&self, spelling: Meta<'a>, syntax: Syntax) -> Option<&'a Meta<'a>> {
         let syntax = if self.mode == Mode::Template { syntax } else { Syntax::default() };
-        (tag.is_some() || syntax != Syntax::default())
-            .then(|| &*self.arena.alloc(Meta { tag, syntax, ..Meta::default() }))
+        Meta { syntax, ..Meta::BLANK.with_spelling_of(spelling) }.kept_in(self.arena)
     }
 
     fn expanded_offset(&self) -> u64 {
@@ -155,7 +157,8 @@ impl<'a> Parser<'a> {
             let message = format!("aliases expand to more than {} MiB, too much for a file of this size", most >> 20);
             return Err(Error::limit(message, self.cursor.pos(start.line)));
         }
-        let meta = self.meta(node.meta.and_then(|meta| meta.tag), Syntax { alias: Some(number), ..Syntax::default() });
+        let meta =
+            self.meta(node.meta.copied().unwrap_or_default(), Syntax { alias: Some(number), ..Syntax::default() });
         Ok(Content::Alias(Parsed { meta, ..node }))
     }
 

@@ -8,7 +8,7 @@ use super::parser::{Mode, Parsed, Parser};
 use super::properties::{Properties, Tag};
 use crate::error::Fallible;
 use crate::scalar::{self, Meaning, Timestamp};
-use crate::{Bytes, Node};
+use crate::{Bytes, Meta, Node};
 
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
     fn untagged(&self, content: Content<'a>, start: Mark) -> Fallible<Parsed<'a>> {
         Ok(Parsed::scalar(match content {
             Content::Plain(text) if !self.strict && scalar::is_surely_string(text) => Node::bytes(text),
-            Content::Plain(text) => self.plain_value(text, start)?,
+            Content::Plain(text) => return self.plain_value(text, start),
             Content::Quoted(text) => Node::bytes(text),
             Content::Empty => Node::Null,
             Content::Collection(parsed) | Content::Alias(parsed) => return Ok(parsed),
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
         Ok(self.attach(properties, parsed))
     }
 
-    fn plain_value(&self, text: &'a [u8], start: Mark) -> Fallible<Node<'a>> {
+    fn plain_value(&self, text: &'a [u8], start: Mark) -> Fallible<Parsed<'a>> {
         let meaning = if self.mode == Mode::Verbatim { Meaning::Str } else { scalar::meaning(text) };
         if self.strict
             && let Some(fault) = strict_fault(text, meaning)
@@ -96,7 +96,10 @@ impl<'a> Parser<'a> {
             let hint = "quote a string; write other values as true, false, a decimal number, or nothing for null";
             return Err(self.cursor.error_at(start, message).with_hint(hint));
         }
-        Ok(self.node(text, meaning))
+        // `true` and `false` are the only longer ones.
+        let is_word = matches!(meaning, Meaning::Bool(_)) && text.len() <= 3;
+        let meta = is_word.then(|| &*self.arena.alloc(Meta { word: text.to_str().ok(), ..Meta::BLANK }));
+        Ok(Parsed { meta, ..Parsed::scalar(self.node(text, meaning)) })
     }
 
     fn node(&self, text: &'a [u8], meaning: Meaning) -> Node<'a> {
