@@ -26,7 +26,7 @@ for page in c go; do
         into { print > into }
         /^```sh run$/ { into = "commands" }
         /^```text output$/ { into = "expected" }
-        /^```.* file=/ { into = substr($2, 6) }
+        /^```.* file=/ { into = substr($2, 6); system("mkdir -p $(dirname " into ")") }
     ' "$PREFIX/share/doc/ytt/$page.md"
     env -u PKG_CONFIG_PATH -u LD_LIBRARY_PATH sh -eu commands > actual
     diff -u expected actual
