@@ -60,7 +60,8 @@ impl<'v> Printer<'_, 'v> {
             Value::BigInt(big) => self.text(&self.vm.decimal(big)?),
             Value::Float(float) => ytt_yaml::write::float(self.out, float, b'g', Some(6)),
             Value::Str(bytes) => {
-                self.vm.charge_holding(bytes.len() / 16, self.out.len() + bytes.len())?;
+                // A byte can take four to spell.
+                self.vm.charge_holding(bytes.len() / 16, self.out.len() + 4 * bytes.len())?;
                 builtins::quote(self.out, &bytes);
             }
             Value::List(list) => {

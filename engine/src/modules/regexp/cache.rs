@@ -11,7 +11,7 @@ use std::sync::{
 use foldhash::HashMap;
 use regex_automata::meta::Regex;
 use regex_syntax::hir::Hir;
-use ytt_vm::{Result, Vm, error};
+use ytt_vm::{Result, Vm};
 
 use super::{class::Alphabet, parse};
 
@@ -19,7 +19,8 @@ use super::{class::Alphabet, parse};
 const HOT: usize = 4 << 10;
 /// About what compiling takes for each element of a pattern.
 const BYTES_PER_ELEMENT: usize = 128;
-const LARGEST_AUTOMATON: usize = 16 << 20;
+const LARGEST_AUTOMATON: usize = 64 << 20;
+const LARGEST_FOOTPRINT: usize = 256 << 20;
 /// The memory in which a tuned pattern remembers states, on each thread that uses it.
 const STATE_CACHE: usize = 512 << 10;
 /// When either of these is passed, the cache is emptied.
@@ -60,8 +61,7 @@ impl RegexCache {
         if patterns.bytes > MOST_BYTES || patterns.by_source.iter().map(HashMap::len).sum::<usize>() >= MOST_PATTERNS {
             *patterns = Patterns::default();
         }
-        // The tree and the tuned engines each take about as much again.
-        patterns.bytes += source.len() + 4 * pattern.quick.memory_usage();
+        patterns.bytes += source.len() + footprint(&pattern.quick);
         patterns.by_source[alphabet as usize].insert(source.into(), Arc::clone(&pattern));
         Ok(pattern)
     }
@@ -72,8 +72,8 @@ impl Pattern {
         let parse::Translation { tree, names, size } = parse::translate(vm, source, alphabet)?;
         vm.reserve(size * BYTES_PER_ELEMENT)?;
         let quick = build(&tree, alphabet == Alphabet::Unicode, false);
-        let quick = quick.ok_or_else(|| error("error parsing regexp: expression too large"))?;
-        vm.charge(quick.memory_usage() / 8)?;
+        let quick = quick.filter(|quick| footprint(quick) <= LARGEST_FOOTPRINT).ok_or_else(parse::too_large)?;
+        vm.charge_holding(footprint(&quick) / 32, footprint(&quick))?;
         Ok(Self { names, size, tree, quick, tuned: OnceLock::new(), searched: AtomicUsize::new(0) })
     }
 
@@ -86,6 +86,12 @@ impl Pattern {
         let tune = || build(&self.tree, self.quick.get_config().get_utf8_empty(), true);
         Ok(self.tuned.get_or_init(tune).as_ref().unwrap_or(&self.quick))
     }
+}
+
+/// About the memory that a pattern takes. The tree and the tuned engines each take as much again as the automaton, and a
+/// search keeps the ends of every group for every state.
+fn footprint(quick: &Regex) -> usize {
+    quick.memory_usage().saturating_mul(3 + quick.group_info().slot_len() / 2)
 }
 
 fn build(tree: &Hir, is_unicode: bool, is_tuned: bool) -> Option<Regex> {

@@ -42,6 +42,11 @@ pub(super) fn fault(cause: &str, text: &str) -> Error {
     }
 }
 
+#[cold]
+pub(super) fn too_large() -> Error {
+    error("error parsing regexp: expression too large").into()
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Flags {
     pub ignores_case: bool,
@@ -116,7 +121,7 @@ impl<'a> Parser<'a, '_> {
 
     fn bounded(&self, expression: Expression) -> Result<Expression> {
         match expression {
-            Expression { size: LARGEST_SIZE.., .. } => Err(error("error parsing regexp: expression too large").into()),
+            Expression { size: LARGEST_SIZE.., .. } => Err(too_large()),
             _ if expression.height > MAX_DEPTH => Err(fault("expression nests too deeply", self.source)),
             _ => Ok(expression),
         }
