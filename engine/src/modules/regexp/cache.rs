@@ -79,7 +79,9 @@ impl Pattern {
 
     /// Charges for a search of `text`, and returns the engine to search it with.
     pub fn engine_for(&self, vm: &Vm<'_>, text: &[u8]) -> Result<&Regex> {
-        vm.charge(self.size + text.len().saturating_mul(1 + self.size / 16) / 8)?;
+        // At worst, each byte moves every state along, and copies the ends of its groups.
+        let steps_per_word = (1 + self.size / 16) * (1 + self.quick.group_info().slot_len() / 8);
+        vm.charge(self.size + text.len().saturating_mul(steps_per_word) / 8)?;
         if self.tuned.get().is_none() && self.searched.fetch_add(text.len() + 1, Ordering::Relaxed) + text.len() < HOT {
             return Ok(&self.quick);
         }
