@@ -1,23 +1,25 @@
-//! Setting up the heap for a short life. Faulting in its pages one by one takes a third of a typical render's time.
+//! Setting up the heap for a short life. Faulting in its pages one by one takes a good part of a typical render's time.
 #![allow(unsafe_code)]
 
-/// Keeps allocations in one stretch of memory, and asks for huge pages there.
+/// Keeps the calling thread's allocations in one stretch of memory, and asks for huge pages there.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn prepare() {
     const HUGE_PAGE: usize = 2 << 20;
     const STRETCH: usize = 32 << 20;
-    // SAFETY: these calls only tune the allocator and advise the kernel; no memory is read or written.
+    /// More than the heap starts with, so that it has to grow.
+    const FIRST_BLOCK: usize = 256 << 10;
+    // SAFETY: these calls only tune the allocator and advise the kernel; the block is neither read nor written.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as libc::c_int * 2);
         libc::mallopt(libc::M_TOP_PAD, STRETCH as libc::c_int);
         libc::mallopt(libc::M_TRIM_THRESHOLD, STRETCH as libc::c_int * 4);
-        // A block that is never used grows the heap, and is then cut to end where a huge page can start.
-        let filler = libc::malloc(HUGE_PAGE + HUGE_PAGE / 2);
+        let filler = libc::malloc(FIRST_BLOCK);
         if filler.is_null() {
             return;
         }
-        let boundary = filler.map_addr(|start| (start + 64).next_multiple_of(HUGE_PAGE));
-        libc::madvise(boundary, STRETCH - HUGE_PAGE, libc::MADV_HUGEPAGE);
+        // The block then takes up all that lies before the first place where a huge page can start.
+        let boundary = filler.map_addr(|start| (start + FIRST_BLOCK + 64).next_multiple_of(HUGE_PAGE));
+        libc::madvise(boundary, STRETCH - 2 * HUGE_PAGE, libc::MADV_HUGEPAGE);
         std::hint::black_box(libc::realloc(filler, boundary.addr() - filler.addr()));
     }
 }

@@ -1,6 +1,6 @@
 //! One render: `ytt`, `ytt template`, `ytt check` and `ytt explain`.
 
-use std::mem::ManuallyDrop;
+use std::{mem::ManuallyDrop, thread};
 
 use ytt_engine::{Diagnostic, File, Format, Kind, Output, Program, Request, Severity, Task};
 
@@ -8,8 +8,11 @@ use crate::{
     arguments::Settings,
     console::{self, Result, Stop, input_error},
     inputs::Reader,
+    memory,
     outputs::{self, Destination, OutputType},
 };
+
+const FILES_WORTH_A_THREAD: usize = 12;
 
 pub fn run(settings: &Settings) -> Result {
     let mut reader = Reader::new(settings);
@@ -22,8 +25,8 @@ pub fn run(settings: &Settings) -> Result {
 
 pub fn check(settings: &Settings) -> Result {
     let mut reader = Reader::new(settings);
-    let program = ManuallyDrop::new(Program::new(reader.files()?, &settings.options)?);
-    execute(&program, &reader.request(Task::Check, Format::Yaml)?, settings).map(drop)
+    let program = start(reader.files()?, settings)?;
+    execute(program, &reader.request(Task::Check, Format::Yaml)?, settings).map(drop)
 }
 
 pub fn explain(settings: &Settings) -> Result {
@@ -31,23 +34,22 @@ pub fn explain(settings: &Settings) -> Result {
         return Err(input_error("ytt explain needs a path").hint("as in: ytt explain spec.replicas -f config/").into());
     }
     let mut reader = Reader::new(settings);
-    let program = ManuallyDrop::new(Program::new(reader.files()?, &settings.options)?);
+    let program = start(reader.files()?, settings)?;
     let format = OutputType::parse(&settings.output_types)?.format;
     console::print(
-        execute(&program, &reader.request(Task::Explain(settings.query.clone()), format)?, settings)?.stream(),
+        execute(program, &reader.request(Task::Explain(settings.query.clone()), format)?, settings)?.stream(),
     )
 }
 
 fn render(files: Vec<File>, reader: &mut Reader, settings: &Settings) -> Result {
     let (wanted, destination) = (OutputType::parse(&settings.output_types)?, Destination::new(settings));
-    // The process is about to end, which frees everything at once.
-    let program = ManuallyDrop::new(Program::new(files, &settings.options)?);
+    let program = start(files, settings)?;
     let inspects = settings.inspect_files || settings.inspect_values || settings.inspect_schema;
     if settings.inspect_files {
         return print_inspection(&outputs::path_list(&program.paths(), wanted.format)?, destination, settings);
     }
     let request = reader.request(task(settings, wanted)?, destination.format(wanted.format))?;
-    let output = ManuallyDrop::new(execute(&program, &request, settings)?);
+    let output = ManuallyDrop::new(execute(program, &request, settings)?);
     match destination {
         _ if inspects => print_inspection(output.stream(), destination, settings),
         Destination::Stdout => {
@@ -61,6 +63,20 @@ fn render(files: Vec<File>, reader: &mut Reader, settings: &Settings) -> Result 
         Destination::Bulk => console::print(&outputs::bulk_files(output.files())?),
         Destination::Directory { path, emptied } => outputs::write_directory(&output, path, emptied, reader),
     }
+}
+
+/// The program, with a second core compiling it if it is large. It is never freed, since the process is about to end.
+fn start(files: Vec<File>, settings: &Settings) -> Result<&'static Program> {
+    let is_large = files.len() >= FILES_WORTH_A_THREAD;
+    let program: &Program = Box::leak(Box::new(Program::new(files, &settings.options)?));
+    if is_large && !settings.debug && !settings.inspect_files {
+        // If no thread can be had, the render compiles each file itself.
+        _ = thread::Builder::new().spawn(|| {
+            memory::prepare();
+            program.compile_ahead();
+        });
+    }
+    Ok(program)
 }
 
 fn task(settings: &Settings, wanted: OutputType) -> Result<Task> {

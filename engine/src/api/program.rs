@@ -66,6 +66,12 @@ impl Program {
         Ok(Self { shared: Shared::new(&project), project: Arc::new(project), workspaces: Pool::default() })
     }
 
+    /// Compiles the files that no render has reached yet, those of private libraries too. Call it on a second thread to
+    /// make the first render sooner. It reports nothing: an error waits for a render that needs the file.
+    pub fn compile_ahead(&self) {
+        let _ = self.workspaces.run(|_, _| self.project.compile_ahead());
+    }
+
     /// The paths of the files outside private libraries, after marks.
     pub fn paths(&self) -> Vec<&str> {
         let mut sources = self.project.files_below(DirectoryId::ROOT);

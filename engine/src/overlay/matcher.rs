@@ -78,8 +78,8 @@ impl<'v> Matcher<'v> {
             Self::Index(_) => fail!("overlay.index matches array items and documents, but not the items of a map"),
             Self::MapKey(key) => {
                 let (left, right) = (
-                    value_under(vm, left, key, "that it is tried on")?,
-                    value_under(vm, right, key, "in the overlay")?,
+                    value_under(vm, left, key, "an item that it is tried on")?,
+                    value_under(vm, right, key, "the overlay's own item")?,
                 );
                 contains(vm, left, right, 0)
             }
@@ -101,14 +101,14 @@ pub(super) fn value_under<'v>(vm: &Vm<'v>, node: Node<'v>, key: Node<'v>, side: 
     let found = match node {
         Node::Map(items) => match vm.find_key(items.get(), key) {
             Some(at) => return Ok(items[at].value),
-            None => "it has no such key".to_owned(),
+            None => "has no such key".to_owned(),
         },
         Node::Unknown(unknown) => return Err(deferred(unknown)),
-        other => format!("it is of type {}, not a map", other.type_name()),
+        other => format!("is of type {}, not a map", other.type_name()),
     };
     let problem = error(format!("cannot match by the key {}", key_name(key)));
     let first = node.items().and_then(<[_]>::first).map_or(Pos::NONE, |item| item.pos);
-    let problem = problem.detail_at("cause", format!("of the item {side}, {found}"), "at", first);
+    let problem = problem.detail_at("cause", format!("{side} {found}"), "at", first);
     Err(problem.hint("if only some items have the key, match with overlay.subset({…})").into())
 }
 

@@ -100,14 +100,17 @@ fn missing_key(left: &Editor<'_, '_>, right: &Item<'_>) -> Problem {
 
 /// A few words by which a reader knows an item: a Kubernetes resource's kind and name, or a key.
 fn identify<'v>(vm: &Vm<'v>, item: &Item<'v>) -> String {
-    let text = |path: &[&'v str]| {
-        let found = path.iter().try_fold(*item, |item, key| {
+    let field = |path: &[&'v str]| {
+        let child = |item: Item<'v>, key: &&'v str| {
             Some(item.value.items()?[vm.find_key(item.value.items()?, Node::str(key))?])
-        })?;
-        found.value.as_bytes().map(|_| show(found.value, found.pos))
+        };
+        path.iter()
+            .try_fold(*item, child)
+            .filter(|found| found.value.as_bytes().is_some() && !found.pos.file.is_supplied())
     };
-    let words: Vec<String> =
-        [text(&["kind"]), text(&["metadata", "name"]).or_else(|| text(&["name"]))].into_iter().flatten().collect();
+    let kind = field(&["kind"]).map(|kind| key_name(kind.value).trim_matches('"').to_owned());
+    let name = field(&["metadata", "name"]).or_else(|| field(&["name"])).map(|name| key_name(name.value));
+    let words: Vec<String> = [kind, name].into_iter().flatten().collect();
     match item.key {
         Node::Null if words.is_empty() => item.value.type_name().to_owned(),
         Node::Null => words.join(" "),

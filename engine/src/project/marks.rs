@@ -105,6 +105,12 @@ impl<'a> Marks<'a> {
 
 /// `*` stands for part of one name, and `**/*` for part of a path. Neither stands for nothing.
 fn matches(pattern: &str, path: &str) -> bool {
+    let (Some((start, _)), Some((_, end))) = (pattern.split_once('*'), pattern.rsplit_once('*')) else {
+        return pattern == path;
+    };
+    if !path.starts_with(start) || !path.ends_with(end) {
+        return false;
+    }
     let path = path.as_bytes();
     // Which lengths of the path the pattern so far can take up.
     let mut reached: Vec<bool> = (0..=path.len()).map(|len| len == 0).collect();

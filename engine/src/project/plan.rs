@@ -53,9 +53,25 @@ impl Project {
         plan.as_deref().map_err(Error::clone)
     }
 
+    /// Compiles files in about the order that a render needs them.
+    pub fn compile_ahead(&self) {
+        let own = self.files_below(DirectoryId::ROOT);
+        let first = own.iter().copied().filter(|source| may_declare_values(source));
+        first
+            .chain(own.iter().copied())
+            .chain(&self.sources)
+            .for_each(|source| source.compile_unless_claimed(self.dialect));
+    }
+
     fn make_plan(&self, library: DirectoryId, dialect: Dialect) -> Result<Box<Plan>> {
         let mut plan = Box::<Plan>::default();
-        for source in self.files_below(library) {
+        let sources = self.files_below(library);
+        // Another thread may be compiling too. Waiting for it comes last.
+        sources
+            .iter()
+            .filter(|source| may_declare_values(source))
+            .for_each(|source| source.compile_unless_claimed(dialect));
+        for source in sources {
             let class = source.class;
             if class.for_output && !matches!(class.language, Some(Language::Yaml | Language::Text)) {
                 let problem = Problem::new(
@@ -77,8 +93,12 @@ impl Project {
     }
 }
 
+fn may_declare_values(source: &Source) -> bool {
+    source.class.language == Some(Language::Yaml) && !source.class.is_module
+}
+
 fn role(source: &Source, dialect: Dialect) -> Result<Option<Role>> {
-    if source.class.language != Some(Language::Yaml) || source.class.is_module {
+    if !may_declare_values(source) {
         return Ok(None);
     }
     match source.unit(dialect) {

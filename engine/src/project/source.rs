@@ -2,7 +2,10 @@
 
 use std::{
     borrow::Cow,
-    sync::{Arc, LazyLock, OnceLock},
+    sync::{
+        Arc, LazyLock, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use bumpalo::Bump;
@@ -45,6 +48,7 @@ pub(crate) struct Source {
     pub input: usize,
     pub class: Class,
     pub is_named: bool,
+    is_claimed: AtomicBool,
     content: Content,
     bytes: OnceLock<Result<Arc<Vec<u8>>>>,
     units: PerDialect<Result<Compiled>>,
@@ -87,6 +91,7 @@ impl Source {
             input,
             class,
             is_named: named,
+            is_claimed: AtomicBool::new(false),
             content,
             bytes: OnceLock::new(),
             units: PerDialect::default(),
@@ -106,6 +111,14 @@ impl Source {
     pub fn unit(&self, dialect: Dialect) -> Result<&Unit<'_>> {
         let compiled = self.units.slot(dialect).get_or_init(|| self.compile(dialect));
         compiled.as_ref().map(Compiled::borrow_dependent).map_err(Error::clone)
+    }
+
+    /// Compiles the file, unless another thread has taken it on. An error waits for whoever needs the file.
+    pub fn compile_unless_claimed(&self, dialect: Dialect) {
+        let is_plain_text = self.class.is_plain && self.class.language == Some(Language::Text);
+        if self.class.language.is_some() && !is_plain_text && !self.is_claimed.swap(true, Ordering::Relaxed) {
+            self.units.slot(dialect).get_or_init(|| self.compile(dialect));
+        }
     }
 
     /// The bytecode in each dialect that has been compiled.
