@@ -12,7 +12,8 @@ use crate::{
     outputs::{self, Destination, OutputType},
 };
 
-const FILES_WORTH_A_THREAD: usize = 12;
+/// Starting a thread takes as long as compiling several files, and slows the end of the process too.
+const FILES_WORTH_A_THREAD: usize = 32;
 
 pub fn run(settings: &Settings) -> Result {
     let mut reader = Reader::new(settings);
