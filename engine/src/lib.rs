@@ -16,5 +16,10 @@ mod tree;
 mod validation;
 mod workspace;
 
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;
+
 pub use api::*;
 pub use batch::{Batch, Ending, Renderer};
