@@ -1,0 +1,4 @@
+#@ load("@ytt:data", "data")
+---
+kind: Service
+name: #@ data.values.name

@@ -1,0 +1,55 @@
+def operations(n):
+  text = "Billing-api v2, eu_west-1: ready\n" * n
+  quoted = 'say "héllo" to\tZürich ' * n
+  padded = "  " * n + "name" + " \n" * n
+  letters, digits, blanks, heading = "service" * n, "8080" * n, " \t" * n, "Blue Green " * n
+  capitals, words = letters.upper(), text.split()
+  fields, verbs, values = "{}:{}/" * n, "%s:%d/" * n, ("host", 443) * n
+  return {
+    "capitalize": lambda: text.capitalize(),
+    "codepoints": lambda: list(quoted.codepoints()),
+    "codepoint_ords": lambda: list(quoted.codepoint_ords()),
+    "compare": lambda: text < text[:-1],
+    "concat": lambda: text + letters,
+    "contains": lambda: "ready!" in text,
+    "count": lambda: text.count("api"),
+    "elems": lambda: list(text.elems()),
+    "elem_ords": lambda: list(text.elem_ords()),
+    "endswith": lambda: text.endswith((".yml", "ready\n")),
+    "find": lambda: text.find("eu_east"),
+    "format": lambda: fields.format(*values),
+    "hash": lambda: hash(text),
+    "index": lambda: padded.index("name"),
+    "interpolate": lambda: verbs % values,
+    "isalnum": lambda: letters.isalnum(),
+    "isalpha": lambda: letters.isalpha(),
+    "isdigit": lambda: digits.isdigit(),
+    "islower": lambda: letters.islower(),
+    "isspace": lambda: blanks.isspace(),
+    "istitle": lambda: heading.istitle(),
+    "isupper": lambda: capitals.isupper(),
+    "join": lambda: ", ".join(words),
+    "lower": lambda: text.lower(),
+    "lstrip": lambda: padded.lstrip(),
+    "partition": lambda: padded.partition("name"),
+    "repeat": lambda: text * 3,
+    "replace": lambda: text.replace("api", "gateway"),
+    "replace-byte": lambda: text.replace("-", "_"),
+    "repr": lambda: repr(text),
+    "repr-unicode": lambda: repr(quoted),
+    "reverse": lambda: text[::-1],
+    "rfind": lambda: text.rfind("eu_east"),
+    "rindex": lambda: padded.rindex("name"),
+    "rpartition": lambda: padded.rpartition("name"),
+    "rsplit": lambda: text.rsplit(" ", 1),
+    "rstrip": lambda: padded.rstrip(" \n"),
+    "split": lambda: text.split(" "),
+    "split-words": lambda: text.split(),
+    "splitlines": lambda: text.splitlines(),
+    "startswith": lambda: text.startswith("Billing"),
+    "strip": lambda: padded.strip(),
+    "title": lambda: text.title(),
+    "upper": lambda: text.upper(),
+    "upper-unicode": lambda: quoted.upper(),
+  }
+end
