@@ -89,7 +89,8 @@ pub(super) fn wrong_count<'v>(
 
 fn missing_key(left: &Editor<'_, '_>, right: &Item<'_>) -> Problem {
     let problem = problem(format!("the key {} is not in the map that this overlays", key_name(right.key)), right.pos);
-    let first = left.live().next().map_or(Pos::NONE, |item| item.pos);
+    let first =
+        left.live().map(|item| item.pos).min_by_key(|pos| (pos.file == right.pos.file, pos.line)).unwrap_or(Pos::NONE);
     let names = left.live().filter_map(|item| item.key.as_bytes()).map(ByteSlice::to_str_lossy);
     let problem = problem.suggest(&right.key.as_bytes().unwrap_or_default().to_str_lossy(), names);
     let target = format!("a map of {} {}", left.live().count(), if left.live().count() == 1 { "key" } else { "keys" });

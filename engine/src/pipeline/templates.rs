@@ -8,7 +8,12 @@ use ytt_vm::{Instance, Value, Vm};
 use ytt_yaml::Item;
 
 use super::library::{Context, Library};
-use crate::{overlay::Style, project::Source};
+use crate::{
+    overlay::Style,
+    project::{DirectoryId, Source},
+};
+
+const MATCH: &str = "overlay/match";
 
 /// What a library's files made.
 #[derive(Default)]
@@ -68,9 +73,10 @@ impl<'v> Library<'v> {
         for &(owner, file) in files {
             vm.reserve(size_of_val(file))?;
             for document in file {
-                if document.annotation("overlay/match").is_some() {
+                if document.annotation(MATCH).is_some() {
                     overlays.push((owner, document));
                 } else if !document.is_empty_document() {
+                    self.warn_of_misplaced_match(document);
                     documents.push(*document);
                     owners.push(owner);
                 }
@@ -91,6 +97,21 @@ impl<'v> Library<'v> {
             evaluated.yaml_files.extend(evaluated.owners.first());
         }
         Ok(())
+    }
+
+    /// With no `---` below it, a document's `@overlay/match` lands on its first item. A private library's document may
+    /// yet be used as an overlay by its caller.
+    fn warn_of_misplaced_match(self, document: &Item<'v>) {
+        let Some(annotation) = document.value.items().and_then(|items| items.first()?.annotation(MATCH)) else {
+            return;
+        };
+        if self.root == DirectoryId::ROOT && annotation.pos.file == document.pos.file && document.pos.line == 1 {
+            let problem =
+                Problem::new(Kind::Overlay, "this @overlay/match is on an item, so its document is printed as it is");
+            self.session
+                .log
+                .note(problem.warning().at(annotation.pos).hint("to make the document an overlay, put --- below it"));
+        }
     }
 }
 

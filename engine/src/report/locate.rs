@@ -37,7 +37,7 @@ impl<'a> Locator<'a> {
             problems.push(Problem { message, ..worst.clone() });
         }
         let secrets = Secrets::of(self.supplied);
-        Diagnostics(problems.into_iter().map(|problem| self.diagnostic(secrets.hide(problem))).collect())
+        Diagnostics(problems.into_iter().map(|problem| self.diagnostic(secrets.hide(problem, self.project))).collect())
     }
 
     fn diagnostic(&mut self, problem: Problem) -> Diagnostic {

@@ -3,11 +3,12 @@
 //! Code that holds a node knows from its position whether it was supplied. But a template can take the string out and
 //! use it as a key, a number or a pattern, whose error then quotes it. So messages are searched for those strings too.
 
+use bstr::ByteSlice;
 use bumpalo::Bump;
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_yaml::{FileId, Item, Node, read};
 
-use crate::{Values, api::Form};
+use crate::{Values, api::Form, project::Project};
 
 /// The label of a detail that quotes an evaluation error, and so is searched like one.
 pub(crate) const QUOTED_ERROR: &str = "error";
@@ -45,20 +46,23 @@ impl Secrets {
     }
 
     /// What a template wrote itself, or what comes from the project's files or a schema, is left as it is.
-    pub fn hide(&self, mut problem: Problem) -> Problem {
-        if matches!(problem.kind, Kind::Evaluation | Kind::Overlay) {
-            let details = problem.details.iter_mut().map(|detail| &mut detail.text);
-            details.chain([&mut problem.message]).for_each(|text| self.hide_in(text));
-        } else {
-            let quotes = problem.details.iter_mut().filter(|detail| detail.label == QUOTED_ERROR);
-            quotes.for_each(|detail| self.hide_in(&mut detail.text));
+    /// So is a detail about a project's file, where it quotes text that the file has anyway.
+    pub fn hide(&self, mut problem: Problem, project: &Project) -> Problem {
+        let may_quote = matches!(problem.kind, Kind::Evaluation | Kind::Overlay);
+        if may_quote {
+            self.hide_in(&mut problem.message, b"");
+        }
+        for detail in problem.details.iter_mut().filter(|detail| may_quote || detail.label == QUOTED_ERROR) {
+            let file = detail.place.map(|(_, pos)| pos.file).filter(|file| may_quote && !file.is_supplied());
+            let public = file.and_then(|file| project.sources[file.index()].bytes().ok());
+            self.hide_in(&mut detail.text, public.unwrap_or_default());
         }
         problem
     }
 
-    fn hide_in(&self, message: &mut String) {
+    fn hide_in(&self, message: &mut String, public: &[u8]) {
         for text in &self.texts {
-            if text.len() > message.len() {
+            if text.len() > message.len() || message.contains(text) && public.contains_str(text) {
                 continue;
             }
             let mut escaped = Vec::new();

@@ -15,6 +15,7 @@ pub(super) const PROBLEM_SIZE: usize = 1024;
 /// Looking for the nearest key costs as much as the map is wide, so suggestions stop after about this many comparisons.
 const MOST_COMPARISONS: usize = 20_000;
 const MOST_KEYS_LISTED: usize = 12;
+const MOST_HOLDERS_NAMED: usize = 3;
 const BOOLEAN_WORDS: &str = "y, n, yes, no, on and off are booleans too; to make a string, put it in quotes";
 
 /// The value of `item` with its defaults. What it shares with `checked` is taken to be complete and right.
@@ -185,7 +186,19 @@ fn undeclared(map: &Type<'_>, fields: Fields<'_>, item: &Item<'_>, suggest: bool
             problem.hint("to allow any keys, declare the map with #@schema/map-of or #@schema/type any=True")
         }
         Node::Bool(_) => problem.hint(BOOLEAN_WORDS),
-        _ if suggest => problem.suggest(&key, keys()),
+        _ if suggest => {
+            let holders = fields.defaults.iter().zip(fields.types).filter(|(_, field)| declares(field, item.key));
+            let misplaced = holders.take(MOST_HOLDERS_NAMED).map(|(holder, _)| key_text(holder.key));
+            misplaced.fold(problem.suggest(&key, keys()), |problem, holder| {
+                problem.hint(format!("did you mean {holder}.{key}?"))
+            })
+        }
         _ => problem,
     }
+}
+
+/// Whether the type is a map of a size worth searching, that has the key.
+fn declares(field: &Type<'_>, key: Node<'_>) -> bool {
+    const MOST_KEYS_SEARCHED: usize = 64;
+    matches!(field.shape, Shape::Map(fields) if fields.defaults.iter().take(MOST_KEYS_SEARCHED).any(|field| field.key.same(key)))
 }
