@@ -6,6 +6,7 @@ CARGO_TARGET_DIR ?= target
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCHIVE := ytt-$(VERSION)-linux-$(shell uname -m)
+REFERENCE := 0.52.0
 TARGET := $(abspath $(CARGO_TARGET_DIR))
 BUILT := $(TARGET)/$(PROFILE:dev=debug)
 STAGE := $(TARGET)/stage
@@ -18,7 +19,7 @@ C_TEST = -g -Wall -Wextra -pedantic -Werror -pthread capi/tests/*.c
 HEADER = cargo run -q -p ytt-capi --example header
 EXPORTS = nm -D --defined-only -j "$(BUILT)/libytt.so" | LC_ALL=C sort
 
-.PHONY: all command library install install-command install-library dist stage \
+.PHONY: all command library install install-command install-library dist stage reference \
 	header check-abi test-c test-go test-dist
 
 all: command library
@@ -63,6 +64,12 @@ dist:
 # An installed copy for tests and benchmarks.
 stage:
 	$(MAKE) install-library DESTDIR= PREFIX="$(STAGE)"
+
+# Carvel's ytt, for tests and benchmarks to compare with. Silent unless it fails.
+reference:
+	@"$(TARGET)/reference/ytt" version 2>/dev/null | grep -qxF 'ytt version $(REFERENCE)' || \
+	log=$$(GOBIN="$(TARGET)/reference" go install -ldflags "-X carvel.dev/ytt/pkg/version.Version=$(REFERENCE)" \
+		carvel.dev/ytt/cmd/ytt@v$(REFERENCE) 2>&1) || { echo "$$log" >&2; exit 1; }
 
 # After an addition to the ABI.
 header: library
