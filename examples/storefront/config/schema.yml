@@ -15,7 +15,7 @@ image:
   tag: "1.4.2"
 
 #@schema/desc "One Deployment and Service for each."
-#@schema/validation unique="name", exactly_one="front_door"
+#@schema/validation min_len=1
 #@schema/default [{"name": "web", "port": 8080, "public": True, "front_door": True}, {"name": "cart", "uses_database": True}, {"name": "catalog", "public": True, "uses_database": True}]
 services:
 - name: ""
