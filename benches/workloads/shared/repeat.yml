@@ -12,6 +12,9 @@
 
 #@ size = data.values.size
 #@ for suffix, length, times in [("", 1, size), ("-long", size // 10, data.values.repeats)]:
+#@   if data.values.op and data.values.op.endswith("-long") != (suffix != ""):
+#@     continue
+#@   end
 #@   for name, operation in operations(length).items():
 #@     if data.values.op in ("", name + suffix):
 #@yaml/text-templated-strings
