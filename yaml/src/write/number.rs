@@ -1,6 +1,6 @@
 //! Floats, spelled as Go spells them.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 /// Appends a float as Go's `strconv.FormatFloat` does with verb `e`, `f` or `g`. No precision means the shortest digits.
 pub fn float(out: &mut Vec<u8>, value: f64, verb: u8, precision: Option<usize>) {
@@ -25,19 +25,41 @@ pub fn float(out: &mut Vec<u8>, value: f64, verb: u8, precision: Option<usize>) 
 }
 
 fn fixed(out: &mut Vec<u8>, value: f64, decimals: Option<usize>) {
-    // Writing to a `Vec` cannot fail.
-    let _ = match decimals {
+    rounding_ties_to_even(out, value, decimals, |out, decimals| match decimals {
         Some(decimals) => write!(out, "{value:.decimals$}"),
         None => write!(out, "{value}"),
-    };
+    });
+}
+
+/// When two shortest spellings are equally near, Rust takes the larger and Go the even one, as Rust does if given a precision.
+fn rounding_ties_to_even(
+    out: &mut Vec<u8>,
+    value: f64,
+    decimals: Option<usize>,
+    spell: impl Fn(&mut Vec<u8>, Option<usize>) -> io::Result<()>,
+) {
+    let start = out.len();
+    // Writing to a `Vec` cannot fail.
+    let _ = spell(out, decimals);
+    let end = out.len();
+    // Only 16 digits or more can tie, and only after the point.
+    if decimals.is_none()
+        && end - start > 16
+        && let Some(point) = out[start..].iter().position(|&byte| byte == b'.')
+    {
+        let decimals = out[start + point + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let _ = spell(out, Some(decimals));
+        let reads_back = str::from_utf8(&out[end..]).is_ok_and(|text| text.parse() == Ok(value));
+        out.drain(if reads_back { start..end } else { end..out.len() });
+    }
 }
 
 /// Appends the part of scientific notation before the `e`, and returns the exponent.
 fn mantissa(out: &mut Vec<u8>, value: f64, decimals: Option<usize>) -> i32 {
-    let _ = match decimals {
+    rounding_ties_to_even(out, value, decimals, |out, decimals| match decimals {
         Some(decimals) => write!(out, "{value:.decimals$e}"),
         None => write!(out, "{value:e}"),
-    };
+    });
     let e = out.iter().rposition(|&byte| byte == b'e').unwrap_or_default();
     let exponent = str::from_utf8(&out[e + 1..]).ok().and_then(|digits| digits.parse().ok());
     out.truncate(e);
