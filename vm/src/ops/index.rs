@@ -95,10 +95,10 @@ impl<'v> Vm<'v> {
         };
         let (low, high) = if step > 0 { (0, len) } else { (-1, len - 1) };
         let (first, last) = if step > 0 { (low, high) } else { (high, low) };
-        let clamp = |at: i64| (if at < 0 { at + len } else { at }).clamp(low, len);
+        let clamp = |at: i64| (if at < 0 { at + len } else { at }).max(low);
         let start = slice_part(start, "invalid start index: got {}, want int")?.map_or(first, clamp).min(high);
         let stop = slice_part(end, "invalid end index: got {}, want int")?.map_or(last, clamp);
-        let (start, stop) = if step > 0 { (start, stop.max(start)) } else { (start.max(stop), stop) };
+        let (start, stop) = if step > 0 { (start, stop.clamp(start, len)) } else { (start.max(stop), stop) };
 
         let picked = Range { start, stop, step };
         let source = |at: usize| picked.at(at as i64) as usize;
