@@ -39,9 +39,9 @@ pub(crate) static FUNCTIONS: &[Builtin] = &[
     Builtin::new("reversed", reversed),
     Builtin::new("set", dict::set),
     Builtin::new("sorted", sorting::sorted),
-    Builtin::new("str", str),
+    Builtin::new("str", str).unnamed_in_errors(),
     Builtin::new("tuple", |vm, args| Ok(Value::Tuple(Slice::new(elements(vm, args)?)))),
-    Builtin::new("type", |_, args| Ok(Value::str(args.exactly::<1>()?[0].type_name()))),
+    Builtin::new("type", |_, args| Ok(Value::str(sole_argument(args)?.type_name()))).unnamed_in_errors(),
     Builtin::new("zip", zip),
 ];
 
@@ -210,9 +210,19 @@ pub(super) fn reverse(cells: Cells<'_>) {
 }
 
 fn str<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    match args.exactly()? {
-        [text @ Value::Str(_)] => Ok(text),
-        [Value::Int(int)] => vm.string(itoa::Buffer::new().format(int)),
-        [other] => vm.string_with(|out| vm.write_repr(out, other)),
+    match sole_argument(args)? {
+        text @ Value::Str(_) => Ok(text),
+        Value::Int(int) => vm.string(itoa::Buffer::new().format(int)),
+        other => vm.string_with(|out| vm.write_repr(out, other)),
+    }
+}
+
+/// `str` and `type` word their argument errors unlike the other builtins, and `assert.try_to` shows it.
+fn sole_argument<'v>(args: Args<'_, 'v>) -> Result<Value<'v>> {
+    let name = args.builtin.name;
+    match args.positional() {
+        _ if args.named().len() > 0 => fail!("{name} does not accept keyword arguments"),
+        [only] => Ok(only.get()),
+        others => fail!("{name}: got {} arguments, want exactly 1", others.len()),
     }
 }
