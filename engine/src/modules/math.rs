@@ -26,7 +26,7 @@ pub(super) const MODULE: Module = Module {
         Builtin::new("math.fabs", |_, args| unary(args, libm::fabs)),
         Builtin::new("math.floor", |vm, args| whole(vm, args, libm::floor)),
         Builtin::new("math.gamma", |_, args| unary(args, libm::tgamma)),
-        Builtin::new("math.hypot", |_, args| binary(args, libm::hypot)),
+        Builtin::new("math.hypot", |_, args| binary(args, hypot)),
         Builtin::new("math.log", log),
         Builtin::new("math.mod", |_, args| binary(args, libm::fmod)),
         Builtin::constant("math.pi", |_, _| Ok(Value::Float(PI))),
@@ -76,6 +76,16 @@ fn pow(base: f64, exponent: f64) -> f64 {
         }
     }
     libm::pow(base, exponent)
+}
+
+/// Scaling by the longer side rounds as the reference does.
+fn hypot(x: f64, y: f64) -> f64 {
+    let (longer, shorter) = (x.abs().max(y.abs()), x.abs().min(y.abs()));
+    if !x.is_finite() || !y.is_finite() || longer == 0.0 {
+        return libm::hypot(x, y);
+    }
+    let ratio = shorter / longer;
+    longer * (1.0 + ratio * ratio).sqrt()
 }
 
 fn log<'v>(_: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
