@@ -25,7 +25,7 @@ pub(crate) fn module(keeps_history: bool) -> Module {
 const fn functions<const KEEPS_HISTORY: bool>() -> [Builtin; 8] {
     [
         Builtin::new("overlay.subset", subset).taking_unknowns(),
-        Builtin::new(ALL, run_matcher),
+        Builtin::new(ALL, |_, args| args.exactly::<3>().map(|_| Value::Bool(true))),
         Builtin::new("overlay.apply", |vm, args| {
             apply(Overlay { vm, style: Style::Annotated, keeps_history: KEEPS_HISTORY }, args)
         }),
