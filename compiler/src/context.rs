@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
 
     #[cold]
     pub fn limit(&self, at: Place, message: impl Into<String>) -> Problem {
-        Problem { kind: Kind::Limit, ..self.error(at, message) }
+        Problem { kind: Kind::Limit, ..self.error(at, message) }.hint("this limit cannot be raised")
     }
 
     pub fn warn(&mut self, problem: Problem) {

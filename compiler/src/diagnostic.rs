@@ -86,6 +86,12 @@ impl Problem {
         }
     }
 
+    /// A limit that no setting changes.
+    #[cold]
+    pub fn fixed_limit(message: impl Into<String>) -> Self {
+        Self::new(Kind::Limit, message).hint("this limit cannot be raised")
+    }
+
     pub fn warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }
@@ -126,9 +132,22 @@ impl Problem {
     }
 }
 
+/// Counts the problems past the first thousand instead of keeping them, since they only cost time to make and to read.
+pub fn abridge(problems: &mut Vec<Problem>) {
+    const MOST: usize = 1000;
+    if problems.len() > MOST + 1 {
+        let rest = problems.split_off(MOST);
+        let worst = rest.iter().find(|problem| problem.severity == Severity::Error).unwrap_or(&rest[0]);
+        let message = format!("and {} more, such as: {}", rest.len(), worst.message);
+        problems.push(Problem { message, ..worst.clone() });
+    }
+}
+
 /// The candidate that `name` is most likely a misspelling of.
 pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
     const LONGEST_NAME: usize = 200;
+    /// Comparing two names takes the product of their lengths.
+    const MOST_WORK: usize = 1 << 22;
     if name.len() > LONGEST_NAME {
         return None;
     }
@@ -137,6 +156,7 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     candidates
         .into_iter()
         .filter(|candidate| candidate.as_ref() != name && candidate.as_ref().len().abs_diff(name.len()) <= allowed + 2)
+        .take(MOST_WORK / (name.len() + 16).pow(2))
         .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate.as_ref())), candidate))
         .filter(|(distance, _)| *distance <= allowed && *distance < name.len())
         .min_by_key(|(distance, _)| *distance)
@@ -192,7 +212,8 @@ impl Error {
     }
 
     /// Records what the pipeline was doing.
-    pub fn during(self, phase: &str) -> Self {
+    pub fn during(mut self, phase: &str) -> Self {
+        abridge(&mut self.0);
         self.edit(|problem| problem.trace.push(Step::Phase(phase.to_owned())))
     }
 

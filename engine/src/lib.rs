@@ -4,6 +4,7 @@
 
 mod api;
 mod batch;
+mod decode;
 mod encode;
 mod explain;
 mod modules;

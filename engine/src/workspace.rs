@@ -12,7 +12,7 @@ use ytt_vm::Vm;
 use ytt_yaml::write::Memo;
 
 /// An arena that grew past this is freed, so that one huge render does not hold its memory for good.
-const LARGEST_KEPT_ARENA: usize = 32 << 20;
+pub(crate) const LARGEST_KEPT_ARENA: usize = 32 << 20;
 
 pub(crate) struct Workspace {
     arena: Bump,

@@ -1,19 +1,24 @@
 //! Limits on steps, memory and time.
 //!
 //! Work draws on a little fuel, which is one subtraction. Only when the fuel runs out are the limits looked at.
-//! Allocations are charged by size too, so a large one is always checked before it is made.
+//! Allocations are charged by size too, so a large one is always checked before it is made. Where one step can do much
+//! work, in a long function or on a huge string, less fuel is handed out at a time.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, OnceCell},
     sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
 use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_yaml::{MAX_DEPTH, Node};
 
-use crate::{Error, Result, Vm};
+use crate::{Error, Result, Vm, too_deep};
 
 const STEPS_BETWEEN_CHECKS: u64 = 4096;
+const INSTRUCTIONS_BETWEEN_CHECKS: usize = 1 << 20;
+/// The limits are looked at before a value as large as the largest could be read for this many bytes.
+const BYTES_BETWEEN_CHECKS: u64 = 1 << 31;
 const BYTES_PER_STEP: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +37,32 @@ pub(crate) struct Budget<'v> {
     reserve: Cell<u64>,
     /// Memory that the render holds outside the arena.
     outside: Cell<usize>,
+    /// The most fuel to hand out at once.
+    ration: Cell<u64>,
+    /// The first limit that was met. It stays met, so work that drops an error cannot hide it.
+    met: OnceCell<Error>,
 }
 
 impl<'v> Budget<'v> {
     pub fn new(limits: Limits<'v>) -> Self {
         let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Self { limits, deadline, fuel: Cell::new(0), reserve: Cell::new(limits.max_steps), outside: Cell::new(0) }
+        let (fuel, outside, met) = Default::default();
+        let (reserve, ration) = (Cell::new(limits.max_steps), Cell::new(STEPS_BETWEEN_CHECKS));
+        Self { limits, deadline, fuel, reserve, outside, ration, met }
+    }
+
+    fn ration_to(&self, steps: u64) {
+        self.ration.set(self.ration.get().min(steps.max(1)));
+    }
+
+    fn drain(&self) {
+        self.reserve.set(self.reserve.get() + self.fuel.take());
+    }
+
+    #[cold]
+    fn meet(&self, limit: Error) -> Error {
+        self.drain();
+        self.met.get_or_init(|| limit).clone()
     }
 }
 
@@ -79,8 +104,49 @@ impl Vm<'_> {
         Ok(())
     }
 
+    /// Runs `work`, which may call back into a template, while `bytes` outside the arena wait for it.
+    pub fn holding<T>(&self, bytes: usize, work: impl FnOnce() -> T) -> T {
+        self.budget.outside.update(|outside| outside + bytes);
+        let result = work();
+        self.budget.outside.update(|outside| outside - bytes);
+        result
+    }
+
+    /// Counts the steps to visit all of `node`, however much of it is shared, before a walk that cannot be stopped.
+    pub fn charge_tree(&self, node: Node<'_>) -> Result<()> {
+        self.charge_subtree(node, 0)
+    }
+
+    fn charge_subtree(&self, node: Node<'_>, depth: usize) -> Result<()> {
+        match node.items() {
+            None => self.charge(1 + node.as_bytes().map_or(0, <[_]>::len) / BYTES_PER_STEP),
+            Some(_) if depth >= MAX_DEPTH => Err(too_deep()),
+            Some(items) => {
+                self.charge(1)?;
+                let mut children = items.iter().flat_map(|item| [item.key, item.value]);
+                children.try_for_each(|child| self.charge_subtree(child, depth + 1))
+            }
+        }
+    }
+
+    /// Makes ready to run functions of up to `length` instructions, all of which one step can run.
+    pub(crate) fn expect_functions_of(&self, length: usize) {
+        self.budget.ration_to((INSTRUCTIONS_BETWEEN_CHECKS / length.max(1)) as u64);
+        self.budget.drain();
+    }
+
+    /// Fails if a limit on steps, memory or time was ever met, or cancellation noticed.
+    pub fn within_limits(&self) -> Result<()> {
+        self.budget.met.get().map_or(Ok(()), |limit| Err(limit.clone()))
+    }
+
     /// Looks at every limit but steps now, for work that holds `bytes` outside the arena.
     pub fn check_limits(&self, bytes: usize) -> Result<()> {
+        self.within_limits()?;
+        self.measure(bytes).map_err(|limit| self.budget.meet(limit))
+    }
+
+    fn measure(&self, bytes: usize) -> Result<()> {
         let Budget { limits, deadline, outside, .. } = &self.budget;
         let used =
             self.arena.allocated_bytes() - self.arena.chunk_capacity() + outside.get() + self.bytes_being_built();
@@ -105,13 +171,17 @@ impl Vm<'_> {
         self.check_limits(bytes)?;
         self.prefer_huge_pages();
         if bytes > u32::MAX as usize && steps > STEPS_BETWEEN_CHECKS {
-            return Err(Problem::new(Kind::Limit, "a single value cannot be larger than 4 GiB").into());
+            return Err(self.budget.meet(Problem::fixed_limit("a single value must be smaller than 4 GiB").into()));
         }
-        let Budget { limits, fuel, reserve, .. } = &self.budget;
+        let Budget { limits, fuel, reserve, ration, .. } = &self.budget;
         let Some(left) = (reserve.get() + fuel.get()).checked_sub(steps) else {
-            return Err(limit(format!("this render ran past its limit of {} steps", limits.max_steps), "--max-steps"));
+            let message = format!("this render ran past its limit of {} steps", limits.max_steps);
+            return Err(self.budget.meet(limit(message, "--max-steps")));
         };
-        fuel.set(left.min(STEPS_BETWEEN_CHECKS));
+        if steps > STEPS_BETWEEN_CHECKS && steps >= (bytes / BYTES_PER_STEP) as u64 {
+            self.budget.ration_to((BYTES_BETWEEN_CHECKS / (bytes as u64 + 1)).max(16));
+        }
+        fuel.set(left.min(ration.get()));
         reserve.set(left - fuel.get());
         Ok(())
     }

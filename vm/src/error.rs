@@ -28,7 +28,6 @@ pub fn deferred(unknown: &Unknown<'_>) -> Error {
 /// For any walk over values or nodes that passes [`MAX_DEPTH`].
 #[cold]
 pub fn too_deep() -> Error {
-    Problem::new(Kind::Limit, format!("this value contains itself, or is past the nesting limit of {MAX_DEPTH} levels"))
-        .hint("the nesting limit cannot be raised")
+    Problem::fixed_limit(format!("this value contains itself, or is past the nesting limit of {MAX_DEPTH} levels"))
         .into()
 }

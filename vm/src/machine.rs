@@ -28,6 +28,7 @@ pub struct Vm<'v> {
     /// The side table of annotation arguments that are not scalars.
     pub(crate) held: RefCell<Vec<Value<'v>>>,
     pub(crate) call_site: Cell<Pos>,
+    last_file: Cell<Pos>,
     pub(crate) has_unknowns: Cell<bool>,
     /// For each wide map that was searched, by the address and number of its items.
     key_indexes: RefCell<HashMap<(*const Item<'v>, usize), KeyIndex>>,
@@ -71,6 +72,7 @@ impl<'v> Vm<'v> {
             ropes: RefCell::default(),
             held: RefCell::default(),
             call_site: Cell::default(),
+            last_file: Cell::default(),
             has_unknowns: Cell::default(),
             key_indexes: RefCell::default(),
             printed: RefCell::default(),
@@ -79,6 +81,10 @@ impl<'v> Vm<'v> {
 
     /// Runs a file, freezes its globals, and returns them with its documents or text.
     pub fn run(&self, unit: &'v Unit<'v>, loader: &'v dyn Loader<'v>) -> Result<(&'v Instance<'v>, Value<'v>)> {
+        let start = Pos { file: unit.file, line: 1 };
+        self.last_file.set(start);
+        self.expect_functions_of(unit.functions.iter().map(|function| function.code.len()).max().unwrap_or(0));
+        self.charge(1 + unit.functions.len() / 16 + unit.warnings.len())?;
         let globals = self.cells_of(unit.globals.len(), Value::Unbound)?;
         let anchors = self.slice_with(unit.anchor_count as usize, |_| Cell::new(None))?;
         let instance = self.alloc(Instance { unit, globals, loader, anchors });
@@ -87,8 +93,14 @@ impl<'v> Vm<'v> {
         }
         let top_level = self.alloc(Closure::new(&unit.functions[0], instance, &[], &[]));
         let result = self.call(Value::Function(top_level), &[])?;
+        self.last_file.set(start);
         freeze(self, globals)?;
         Ok((instance, result))
+    }
+
+    /// The start of the file that ran last, for a limit that is met where no line is at work.
+    pub fn last_file(&self) -> Pos {
+        self.last_file.get()
     }
 
     /// Tells builtins to look out for unknown arguments.

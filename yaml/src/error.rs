@@ -29,8 +29,13 @@ impl Error {
     }
 
     #[cold]
+    pub(crate) fn fixed_limit(message: impl Into<String>, pos: Pos) -> Box<Self> {
+        Self::limit(message, pos).with_hint("this limit cannot be raised")
+    }
+
+    #[cold]
     pub(crate) fn too_deep(pos: Pos) -> Box<Self> {
-        Self::limit(format!("YAML nests more than {MAX_DEPTH} levels deep"), pos)
+        Self::fixed_limit(format!("YAML nests more than {MAX_DEPTH} levels deep"), pos)
     }
 
     pub(crate) fn with_hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Self> {

@@ -12,6 +12,9 @@ use crate::bytecode::MAP_KEY_OVERRIDE;
 use crate::context::{Context, Place};
 use crate::diagnostic::Result;
 
+/// Merges can make much from little, so past this many items they are left to the render, which has limits.
+const MOST_MERGED: usize = 100_000;
+
 pub struct Plan<'a> {
     pub documents: Collection<'a>,
     /// The code below the last node.
@@ -72,6 +75,8 @@ struct Planner<'p, 'a> {
     anchors: Vec<Anchor<'a>>,
     /// Where the file's last node starts.
     last_line: u32,
+    /// How many items `<<` has copied.
+    merged: usize,
     /// The document that has no `---`, and so owns no comment.
     bare_document: Option<&'a Item<'a>>,
 }
@@ -98,7 +103,7 @@ pub fn plan<'a>(
     }
     let anchors = vec![Anchor::Unseen; template.anchor_count as usize];
     let bare_document = documents.first().filter(|_| template.starts_bare && !template.documents.is_empty());
-    let mut planner = Planner { context, directives, anchors, last_line, bare_document };
+    let mut planner = Planner { context, directives, anchors, last_line, merged: 0, bare_document };
     let setting =
         Setting { kind: Kind::Documents, next_line: u32::MAX, has_templated_strings: false, owns_comments: true };
     Ok(Plan { documents: planner.collection(documents, setting)?, last_code: planner.directives.to_vec() })
@@ -269,6 +274,10 @@ impl<'p, 'a> Planner<'p, 'a> {
             return Ok(Some(Value::Collection(children)));
         }
         if items.iter().any(is_irregular) {
+            self.merged += read::merged_count(items);
+            if self.merged > MOST_MERGED {
+                return Ok(Some(Value::Collection(children)));
+            }
             let is_implicit = self.context.options.implicit_map_key_overrides;
             let overrides = |item: &Item| is_implicit || item.annotation(MAP_KEY_OVERRIDE).is_some();
             items = self.context.arena.alloc_slice_copy(&read::resolve_merges_moving(items, &overrides)?);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ytt_compiler::diagnostic::{Error, Problem, Result, Severity};
 use ytt_vm::Vm;
-use ytt_yaml::read;
+use ytt_yaml::{Pos, read};
 
 use super::{Diagnostic, Diagnostics, File, Outcome, Request, Values};
 use crate::{
@@ -101,6 +101,7 @@ impl Program {
             let session = Session { project: &self.project, shared: &self.shared, request, supplied, log };
             let vm = Vm::new(arena, request.vm_limits());
             let result = pipeline::run(&vm, &session, leftovers);
+            let result = self.with_limits_first(&vm, result);
             let mut problems = log.take_notes();
             let mut output = result.map_err(|error| problems.extend(error.into_problems())).ok();
             for warning in problems
@@ -118,6 +119,17 @@ impl Program {
     /// Does work that may read or compile files, and so needs the engine's stack.
     fn with_files<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, Diagnostics> {
         self.workspaces.run(|_, _| work()).and_then(|result| result).map_err(|error| self.locate(error))
+    }
+
+    /// Work that only words an error may drop a limit that it meets. The limit is still why the render ends.
+    fn with_limits_first<T>(&self, vm: &Vm<'_>, result: Result<T>) -> Result<T> {
+        let limit = match (vm.within_limits(), result) {
+            (_, Err(limit)) if limit.is_fatal() => limit,
+            (Err(limit), result) => limit.or_at(result.err().map_or(Pos::NONE, |error| error.first().pos)),
+            (Ok(()), result) => return result,
+        };
+        let first_file = self.project.sources.first().map_or(Pos::NONE, |source| Pos { file: source.id, line: 1 });
+        Err(limit.or_at(vm.last_file()).or_at(first_file))
     }
 
     fn locate(&self, error: Error) -> Diagnostics {

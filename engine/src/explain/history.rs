@@ -28,6 +28,9 @@ pub(super) fn of<'v>(vm: &Vm<'v>, item: &Item<'v>, path: &[Selector]) -> Result<
     let mut events = Vec::new();
     let Some((selector, rest)) = path.split_first() else {
         for (item, Record { change, pos, before, .. }) in versions {
+            if change == Change::Edited {
+                vm.charge_tree(item.value)?;
+            }
             if change != Change::Edited || !before.is_some_and(|before| before.value.same(item.value)) {
                 events.push(Event { change, pos, after: (change != Change::Removed).then_some(item.value) });
             }

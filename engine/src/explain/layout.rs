@@ -12,7 +12,7 @@ use ytt_yaml::{
 use super::{Change, Explanation};
 use crate::{
     Query,
-    report::{Locator, key_name, place, printable},
+    report::{Locator, gutter_width, key_name, place, printable},
 };
 
 const LONGEST_VALUE: usize = 160;
@@ -58,7 +58,7 @@ pub(crate) fn as_text(
         let _ = writeln!(out, "{separator}{title}: {} {value}", query.path);
 
         let locations: Vec<_> = explanation.events.iter().map(|event| locator.location(event.pos)).collect();
-        let width = locations.iter().flatten().map(|location| place(location).chars().count()).max().unwrap_or(0) + 2;
+        let width = gutter_width(locations.iter().flatten()) + 2;
         for ((before, event), location) in explanation.steps().zip(locations) {
             if let Some(location) = location {
                 let line =

@@ -17,6 +17,9 @@ use selector::Selector;
 
 use crate::{Query, schema::key_text};
 
+/// About what an event takes once it is laid out, with its source line and values.
+const BYTES_PER_EVENT: usize = 1024;
+
 /// The history of the path in one document.
 pub(crate) struct Explanation<'v> {
     /// Among the output's documents, counted from 1.
@@ -39,6 +42,7 @@ pub(crate) fn explain<'v>(vm: &Vm<'v>, documents: &[Item<'v>], query: &Query) ->
             found.filter(|item| item.value.items().is_none() && !query.of_data_values).map(|item| key_text(item.value))
         };
         let (kind, name) = (text(&["kind"]), text(&["metadata", "name"]));
+        vm.keep([&kind, &name].into_iter().flatten().map(String::len).sum())?;
         if [(&query.kind, &kind), (&query.name, &name)]
             .iter()
             .any(|(wanted, found)| wanted.is_some() && wanted != found)
@@ -47,8 +51,8 @@ pub(crate) fn explain<'v>(vm: &Vm<'v>, documents: &[Item<'v>], query: &Query) ->
             continue;
         }
         selected.push(*document);
-        let events = history::of(vm, document, &path)?;
-        vm.keep(size_of_val(&events[..]))?;
+        let events = history::of(vm, document, &path).map_err(|error| error.or_at(document.pos))?;
+        vm.keep(events.len() * (BYTES_PER_EVENT + query.path.len()))?;
         if !events.is_empty() {
             explanations.push(Explanation { number, kind, name, events });
         }

@@ -11,6 +11,8 @@ use crate::{
     validation::{Rule, length_limit, sequence},
 };
 
+const STEPS_PER_ERROR: usize = 64;
+
 pub(crate) const MODULE: Module = Module {
     name: "assert",
     functions: &[
@@ -58,7 +60,12 @@ fn try_to<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     }
     match vm.call(function, &[]) {
         Ok(result) => vm.tuple(&[result, Value::None]),
-        Err(error) if error.is_catchable() => vm.tuple(&[Value::None, vm.string(&error.first().message)?]),
+        Err(error) if error.is_catchable() => {
+            // Wording an error is slow work, and is not counted.
+            vm.charge(STEPS_PER_ERROR * error.problems().len())?;
+            vm.check_limits(0)?;
+            vm.tuple(&[Value::None, vm.string(&error.first().message)?])
+        }
         Err(error) => Err(error),
     }
 }

@@ -132,8 +132,8 @@ fn same_shape(a: Node<'_>, b: Node<'_>, depth: usize) -> bool {
 fn print<'v>(vm: &Vm<'v>, node: Node<'v>, shape: Node<'v>, depth: usize) -> Print {
     let (items, parts) = match (node, parts(shape, depth)) {
         (Node::Unknown(_), _) => return Print::Unknown,
+        (Node::Map(_) | Node::Array(_), None) | (_, Some([])) => return Print::Hash(0),
         (_, None) => return Print::Hash(node.key_hash()),
-        (_, Some([])) => return Print::Hash(0),
         (Node::Map(items), Some(parts)) => (items.get(), parts),
         _ => return Print::Misfit,
     };

@@ -153,6 +153,9 @@ impl Comparison {
             _ if depth > DEEPEST_DIFFERENCE || vm.charge(1).is_err() => {}
             (Node::Map(items), Node::Map(wanted)) | (Node::Array(items), Node::Array(wanted)) => {
                 for (at, wanted) in wanted.get().iter().enumerate() {
+                    if vm.charge(1).is_err() {
+                        return;
+                    }
                     let is_map = matches!(pattern, Node::Map(_));
                     let path = path.child(pattern, at, wanted);
                     match if is_map { vm.find_key(items.get(), wanted.key) } else { Some(at) }
@@ -166,7 +169,9 @@ impl Comparison {
             (value, _) if value.same(pattern) => {}
             (value, _) => {
                 let likeness = match (value, pattern) {
-                    (Node::Str(a), Node::Str(b)) if a.len().max(b.len()) < 200 => {
+                    (Node::Str(a), Node::Str(b))
+                        if a.len().max(b.len()) < 200 && vm.charge(a.len() * b.len() / 8).is_ok() =>
+                    {
                         strsim::normalized_damerau_levenshtein(&a.to_str_lossy(), &b.to_str_lossy())
                     }
                     _ => 0.0,

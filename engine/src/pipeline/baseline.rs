@@ -21,6 +21,7 @@ use crate::{
     project::{PerDialect, Project, Role},
     schema::Schema,
     tree::{rewrite, without_annotations},
+    workspace::LARGEST_KEPT_ARENA,
 };
 
 /// The data values before any that are given from outside.
@@ -80,6 +81,7 @@ impl<'v> Library<'v> {
         let slot = memo.kept.get_or_init(Box::default).slot(self.dialect);
         if slot.get().is_none() && vm.has_room_for_another() {
             let _ = slot.set(self.keep_baseline()?);
+            vm.check_limits(0)?;
         }
         Ok(slot.get().and_then(Option::as_ref))
     }
@@ -94,8 +96,11 @@ impl<'v> Library<'v> {
             let Stage { project, request, shared, log, arena } = stage;
             let vm = Vm::new(arena.borrow_mut(), request.vm_limits());
             let session = vm.alloc(Session { project, shared, request, supplied: &[], log });
-            let baseline = Library::new(session, self.root, self.dialect).make_baseline(&vm)?;
-            baseline.shareable(&vm)?.ok_or(None)
+            let baseline = Library::new(session, self.root, self.dialect).make_baseline(&vm);
+            baseline
+                .and_then(|baseline| baseline.shareable(&vm))
+                .map_err(|error| error.or_at(vm.last_file()))?
+                .ok_or(None)
         });
         match kept {
             Err(Some::<Error>(error)) if error.is_fatal() => Err(error),
@@ -117,6 +122,7 @@ impl<'v> Baseline<'v> {
             holds_values |= arguments.any(|argument| matches!(argument.value, ArgumentValue::Held(_)));
             Ok(None)
         })?;
-        Ok((!holds_values && vm.take_printed().is_empty()).then_some(self))
+        let is_small = vm.arena().allocated_bytes() <= LARGEST_KEPT_ARENA;
+        Ok((!holds_values && is_small && vm.take_printed().is_empty()).then_some(self))
     }
 }

@@ -142,7 +142,9 @@ impl<'v> LibraryInstance<'v> {
         let (after, before): (Vec<_>, Vec<_>) =
             delivered.partition(|layer| layer.after_module && layer.route.is_empty());
         let layers = vm.slice(&[&before, self.library.layers, &after].concat())?;
+        let call = vm.call_site();
         vm.nested(|| work(self.library.with_layers(layers)))
+            .map_err(|error| if error.is_fatal() { error.or_at(call) } else { error })
             .map_err(|error| error.during(&format!("{verb} library '{}'", self.name)))
     }
 }

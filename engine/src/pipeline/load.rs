@@ -151,6 +151,7 @@ impl<'v> Loader<'v> for Scope<'v> {
             };
         }
         let (instance, _) = self.find_module(site.module).map_err(cannot_load)?.run(vm)?;
+        vm.charge(site.names.len() * instance.unit.globals.len() / 16)?;
         for (name, slot) in site.names.iter().zip(values) {
             slot.set(instance.export(name).ok_or_else(|| {
                 match instance.unit.globals.iter().any(|global| global.name == *name) {

@@ -1,7 +1,5 @@
 //! Turning the values that a request supplies into layers.
 
-use std::borrow::Cow;
-
 use ytt_compiler::diagnostic::{Kind, Problem, Result};
 use ytt_vm::Vm;
 use ytt_yaml::{FileId, Item, MAX_DEPTH, Meta, Node, Pos, Unknown, read};
@@ -10,14 +8,13 @@ use super::{Session, layer::Layer};
 use crate::{
     File, Task, Values,
     api::Form,
+    decode,
     overlay::{REPLACE_WHOLE, Style},
     project::Role,
     schema::Path,
 };
 
 const UNKNOWN_TAG: &str = "!unknown";
-/// Roughly the most bytes of nodes that a byte of YAML can make.
-const NODE_BYTES_PER_BYTE: usize = 24;
 
 pub(super) fn layers<'v>(vm: &Vm<'v>, session: &Session<'v>) -> Result<&'v [Layer<'v>]> {
     let mut layers = Vec::new();
@@ -33,10 +30,11 @@ pub(super) fn layers<'v>(vm: &Vm<'v>, session: &Session<'v>) -> Result<&'v [Laye
 }
 
 fn documents<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Pos) -> Result<&'v [Item<'v>]> {
-    if values.content.len() > File::MAX_SIZE || values.path.len() > MAX_DEPTH {
-        return Err(
-            Problem::new(Kind::Limit, "these values are past the size limit of 1 GiB, or the nesting limit").into()
-        );
+    if values.content.len() > File::MAX_SIZE {
+        return Err(Problem::fixed_limit("these values are past the size limit of 1 GiB").into());
+    }
+    if values.path.len() > MAX_DEPTH {
+        return Err(Problem::fixed_limit(format!("this key is past the nesting limit of {MAX_DEPTH} levels")).into());
     }
     let leaf = match values.form {
         Form::Documents => {
@@ -70,21 +68,17 @@ fn documents<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Po
 }
 
 fn parse<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Pos) -> Result<&'v [Item<'v>]> {
-    vm.charge_holding(values.content.len() / 16, values.content.len().min(1 << 20) * NODE_BYTES_PER_BYTE)?;
-    let text = match read::decode(&values.content, pos.file)? {
-        Cow::Borrowed(text) => text,
-        Cow::Owned(text) => vm.str(&text)?,
-    };
+    let text = decode::text(vm, &values.content, pos.file)?;
     let options = read::Options { file: pos.file, strict: session.project.dialect.strict };
     if values.form == Form::Documents && memchr::memmem::find(text.as_bytes(), b"#@").is_some() {
-        let comments = read::template(text, vm.arena(), options)?.comments;
+        let comments = decode::guarded(vm, |guard| read::template_within(text, vm.arena(), options, guard))?.comments;
         if let Some(code) = comments.iter().find(|comment| comment.text.starts_with('@')) {
             let problem = Problem::new(Kind::Input, "a values file must be plain YAML, but this line has a #@ comment");
             let hint = "remove the comment, or give the file with -f if it is a #@data/values template";
             return Err(problem.at(Pos { line: code.line, ..pos }).hint(hint).into());
         }
     }
-    Ok(read::plain(text, vm.arena(), options)?.documents)
+    Ok(decode::guarded(vm, |guard| read::plain_within(text, vm.arena(), options, guard))?.documents)
 }
 
 /// The documents with each `!unknown` made an unknown value.

@@ -121,6 +121,7 @@ fn run_files<'v>(vm: &Vm<'v>, context: &'v Context<'v>) -> Result<Results<'v>> {
     for &index in &context.library.plan()?.templates {
         let source = &session.project.sources[index];
         if source.class.is_plain && source.class.language == Some(Language::Text) {
+            vm.charge(1)?;
             results.texts.push((index, source.bytes()?));
             continue;
         }

@@ -96,7 +96,11 @@ impl<'v> Library<'v> {
         let addressed =
             vm.slice_with(addressed.len(), |at| Addressed { layer: addressed[at], is_delivered: Cell::new(false) })?;
         let is_declared = document.pos.is_known() || !matches!(document.value, Node::Null);
-        let values = if is_declared { for_templates(vm, document.value)? } else { Node::map(&[]) };
+        let values = if is_declared {
+            for_templates(vm, document.value).map_err(|error| error.or_at(document.pos))?
+        } else {
+            Node::map(&[])
+        };
         Ok(vm.alloc(Context { library: self, values: vm.view(values)?, addressed }))
     }
 

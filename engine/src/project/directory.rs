@@ -1,5 +1,7 @@
 //! The tree that the files' paths make. Any directory under a `_ytt_lib` can be the root of a private library.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use ytt_compiler::diagnostic::Result;
 
@@ -12,8 +14,9 @@ pub(crate) struct DirectoryId(pub usize);
 
 #[derive(Default)]
 pub(super) struct Directory {
-    /// Up to and with its final `/`.
-    path: Box<str>,
+    /// The path of a file below it, and how much of that is its own, with the final `/`.
+    below: Arc<str>,
+    path_length: usize,
     /// Each in the order in which it first appears.
     files: Vec<usize>,
     children: Vec<DirectoryId>,
@@ -50,7 +53,11 @@ impl Directories {
                     let child = DirectoryId(all.len());
                     all[at.0].children.push(child);
                     all[at.0].child_by_name.insert(name.into(), child);
-                    all.push(Directory { path: source.path[..=end].into(), ..Directory::default() });
+                    all.push(Directory {
+                        below: Arc::clone(&source.path),
+                        path_length: end + 1,
+                        ..Directory::default()
+                    });
                     child
                 });
                 start = end + 1;
@@ -81,7 +88,7 @@ impl Project {
 
     /// The path of a file, from a directory above it.
     pub fn path_within<'a>(&self, directory: DirectoryId, source: &'a Source) -> &'a str {
-        &source.path[self.directory(directory).path.len()..]
+        &source.path[self.directory(directory).path_length..]
     }
 
     pub fn private_directory(&self, beside: DirectoryId) -> Option<DirectoryId> {
@@ -106,8 +113,8 @@ impl Project {
 
     /// The paths from `root` of the directories below it, outside its private libraries.
     pub fn directory_names_below(&self, root: DirectoryId) -> impl Iterator<Item = &str> {
-        let start = self.directory(root).path.len();
-        self.directories_below(root).skip(1).map(move |directory| &directory.path[start..directory.path.len() - 1])
+        let start = self.directory(root).path_length;
+        self.directories_below(root).skip(1).map(move |directory| &directory.below[start..directory.path_length - 1])
     }
 
     fn directories_below(&self, root: DirectoryId) -> impl Iterator<Item = &Directory> {

@@ -29,7 +29,7 @@ impl Project {
         if let Some(source) = sources.iter().find(|source| source.path.matches('/').count() > MAX_DEPTH) {
             let top = source.path.split('/').next().unwrap_or_default();
             let message = format!("a file below '{top}' is more than {MAX_DEPTH} directories deep");
-            return Err(Problem::new(Kind::Limit, message).into());
+            return Err(Problem::fixed_limit(message).into());
         }
         let directories = directory::Directories::new(&sources);
         let named_data =

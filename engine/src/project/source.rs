@@ -13,7 +13,7 @@ use self_cell::{MutBorrow, self_cell};
 use ytt_compiler::{
     Language, Vocabulary,
     bytecode::Unit,
-    diagnostic::{Error, Result},
+    diagnostic::{Error, Problem, Result},
 };
 use ytt_yaml::{FileId, read};
 
@@ -138,7 +138,7 @@ impl Source {
                 }
             };
             if bytes.len() > File::MAX_SIZE {
-                return Err(input_problem(format!("{} is past the size limit of 1 GiB", self.path)).into());
+                return Err(Problem::fixed_limit(format!("{} is past the size limit of 1 GiB", self.path)).into());
             }
             Ok(bytes)
         };

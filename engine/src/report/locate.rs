@@ -10,8 +10,8 @@ use ytt_yaml::{FileId, Pos};
 use super::secrets::Secrets;
 use crate::{Detail, Diagnostic, Diagnostics, Location, Step, Values, project::Project};
 
-/// Past this, a list of problems only costs time to make and to read.
-const MOST_PROBLEMS: usize = 1000;
+const MOST_DETAILS: usize = 1000;
+const LONGEST_TEXT: usize = 1 << 20;
 const LONGEST_SOURCE_LINE: usize = 400;
 
 pub(crate) struct Locator<'a> {
@@ -30,18 +30,18 @@ impl<'a> Locator<'a> {
         if problems.is_empty() {
             return Diagnostics::default();
         }
-        if problems.len() > MOST_PROBLEMS + 1 {
-            let rest = problems.split_off(MOST_PROBLEMS);
-            let worst = rest.iter().find(|problem| problem.severity == diagnostic::Severity::Error).unwrap_or(&rest[0]);
-            let message = format!("and {} more, such as: {}", rest.len(), worst.message);
-            problems.push(Problem { message, ..worst.clone() });
-        }
+        diagnostic::abridge(&mut problems);
         let secrets = Secrets::of(self.supplied);
         Diagnostics(problems.into_iter().map(|problem| self.diagnostic(secrets.hide(problem, self.project))).collect())
     }
 
     fn diagnostic(&mut self, problem: Problem) -> Diagnostic {
-        let Problem { severity, kind, message, pos, column, path, details, hints, trace } = problem;
+        let Problem { severity, kind, message, pos, column, path, mut details, hints, trace } = problem;
+        if details.len() > MOST_DETAILS + 1 {
+            let text = format!("and {} more", details.len() - MOST_DETAILS);
+            details.truncate(MOST_DETAILS + 1);
+            details[MOST_DETAILS] = diagnostic::Detail { text, place: None, ..details[MOST_DETAILS] };
+        }
         let location = self.location(pos).map(|location| {
             // A flag has no lines to speak of, unless the fault is within its YAML.
             let line = location.line.or((kind == diagnostic::Kind::Syntax).then_some(pos.line));
@@ -49,7 +49,7 @@ impl<'a> Locator<'a> {
         });
         let mut detail = |detail: diagnostic::Detail| {
             let (relation, pos) = detail.place.unwrap_or(("", Pos::NONE));
-            Detail { label: detail.label, text: detail.text, relation, location: self.location(pos) }
+            Detail { label: detail.label, text: cut_short(detail.text), relation, location: self.location(pos) }
         };
         let details = details.into_iter().map(&mut detail).collect();
         let step = |step| match step {
@@ -59,11 +59,11 @@ impl<'a> Locator<'a> {
         Diagnostic {
             severity,
             kind,
-            message,
+            message: cut_short(message),
             location,
             path,
             details,
-            hints,
+            hints: hints.into_iter().map(cut_short).collect(),
             trace: trace.into_iter().rev().map(step).collect(),
         }
     }
@@ -83,11 +83,18 @@ impl<'a> Locator<'a> {
             let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|at| at + 1)).collect();
             (text, starts)
         });
-        let line = starts.get(pos.line as usize - 1).and_then(|&start| text[start..].lines().next());
+        let line = starts
+            .get(pos.line as usize - 1)
+            .and_then(|&start| text[start..text.len().min(start + LONGEST_SOURCE_LINE + 2)].lines().next());
         let shown = |line: &[u8]| match line.get(..LONGEST_SOURCE_LINE) {
             Some(start) => start.to_str_lossy().into_owned() + "…",
             None => line.to_str_lossy().into_owned(),
         };
         Some(Location { file: source.path.to_string(), line: Some(pos.line), column: None, source: line.map(shown) })
     }
+}
+
+/// A template can make a message as large as its memory, and laying that out would take several times as much.
+fn cut_short(text: String) -> String {
+    if text.len() <= LONGEST_TEXT { text } else { format!("{}…", &text[..text.floor_char_boundary(LONGEST_TEXT)]) }
 }

@@ -11,7 +11,7 @@ use ytt_yaml::Node;
 pub(crate) use json::to_json;
 pub(crate) use locate::Locator;
 pub(crate) use secrets::QUOTED_ERROR;
-pub(crate) use text::{place, printable, to_text};
+pub(crate) use text::{gutter_width, place, printable, to_text};
 
 /// A key or another scalar, as a message shows it.
 pub(crate) fn key_name(key: Node<'_>) -> String {

@@ -39,7 +39,7 @@ impl Page {
     fn group(&mut self, group: &[Diagnostic]) {
         let Diagnostic { severity, trace, .. } = &group[0];
         let places = group.iter().map(|it| &it.location).chain(trace.iter().map(|step| &step.location));
-        self.gutter = places.flatten().map(|location| place(location).chars().count()).max().unwrap_or(0);
+        self.gutter = gutter_width(places.flatten());
         let (word, ink) = match severity {
             Severity::Error => ("Error", Ink::Red),
             Severity::Warning => ("Warning", Ink::Yellow),
@@ -136,6 +136,12 @@ impl Page {
     fn paint(&self, ink: Ink, text: &str) -> String {
         if self.coloured { format!("\x1b[{}m{text}\x1b[0m", ink as u8) } else { text.to_owned() }
     }
+}
+
+/// The room for a column of places. A longer one sticks out, rather than push every line aside.
+pub(crate) fn gutter_width<'a>(locations: impl Iterator<Item = &'a Location>) -> usize {
+    const WIDEST: usize = 120;
+    locations.map(|location| place(location).chars().count()).max().unwrap_or(0).min(WIDEST)
 }
 
 pub(crate) fn place(location: &Location) -> String {

@@ -134,8 +134,8 @@ type Changes<'v> = SmallVec<[(usize, Node<'v>); 4]>;
 #[cold]
 pub(crate) fn record(vm: &Vm<'_>, problems: &mut Vec<Problem>, problem: Problem, path: &Path<'_>) -> Result<()> {
     let path = path.to_string();
-    let text = problem.details.iter().map(|detail| detail.text.len()).sum::<usize>();
-    vm.keep(PROBLEM_SIZE + path.len() + text)?;
+    let text = problem.details.iter().map(|detail| size_of_val(detail) + detail.text.len()).sum::<usize>();
+    vm.keep(PROBLEM_SIZE + problem.message.len() + path.len() + text)?;
     problems.push(problem.path(path));
     Ok(())
 }

@@ -33,7 +33,14 @@ impl<'a> Path<'a> {
 
 impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let escaped = |key| key_text(key).replace('.', "\\.");
+        const LONGEST_KEY: usize = 1024;
+        let escaped = |key: Node<'_>| {
+            match key.as_bytes() {
+                Some(text) if text.len() > LONGEST_KEY => format!("{}…", text[..LONGEST_KEY].to_str_lossy()),
+                _ => key_text(key),
+            }
+            .replace('.', "\\.")
+        };
         match *self {
             Self::Root => f.write_str("(document)"),
             Self::Key(Self::Root, key) => f.write_str(&escaped(key)),

@@ -49,6 +49,7 @@ pub(crate) static FUNCTIONS: &[Builtin] = &[
 fn has_truth<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, wanted: bool) -> Result<bool> {
     let [source] = args.exactly()?;
     for element in vm.iterate(source.to::<Iterable>(1)?.0)? {
+        vm.charge(1)?;
         if element.truth()? == wanted {
             return Ok(true);
         }

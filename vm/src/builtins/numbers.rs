@@ -34,9 +34,14 @@ impl<'v> Vm<'v> {
         }
     }
 
+    /// Reading an integer takes quadratic time.
+    pub(crate) fn charge_parsing(&self, digits: &[u8]) -> Result<()> {
+        self.charge(digits.len().saturating_pow(2) / 1024)
+    }
+
     /// The integer that `text` spells. Base 0 means that of the prefix, as in a literal.
     pub fn parse_int(&self, text: &[u8], base: u32) -> Result<Value<'v>> {
-        self.charge(text.len().saturating_pow(2) / 1024)?;
+        self.charge_parsing(text)?;
         let (is_negative, unsigned) = split_sign(text);
         let prefixed = match unsigned {
             [b'0', b'x' | b'X', _, ..] => Some(16),

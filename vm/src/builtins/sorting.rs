@@ -28,6 +28,7 @@ fn extreme<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, beats: CompareOp) -> Result<Valu
     let key = optional::<Callable>(key, "\"key\"")?;
     let mut best = None;
     let mut consider = |element| -> Result<()> {
+        vm.charge(1)?;
         let rank = key.as_ref().map_or(Ok(element), |Callable(key)| vm.call(*key, &[element]))?;
         if best.map_or(Ok(true), |(_, best_rank)| vm.compare(beats, rank, best_rank))? {
             best = Some((element, rank));

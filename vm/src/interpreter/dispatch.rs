@@ -252,6 +252,9 @@ impl<'v> Interpreter<'_, 'v> {
                         self.result.copy(result);
                         return Ok(());
                     };
+                    if caller.is_deep() {
+                        attempt!(vm.charge(1));
+                    }
                     self.unlock_to(caller.lock_count.get());
                     vm.stack.top.set(caller);
                     frame = resumed;

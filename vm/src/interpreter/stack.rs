@@ -41,6 +41,14 @@ pub(super) struct Activation<'v> {
     pub lock_count: Cell<usize>,
 }
 
+impl Activation<'_> {
+    /// A return to such a one is a step, or a deep stack could unwind through much code with no look at the limits.
+    #[inline(always)]
+    pub fn is_deep(&self) -> bool {
+        self.depth > 64
+    }
+}
+
 fn native_address() -> usize {
     let marker = 0u8;
     std::ptr::from_ref(std::hint::black_box(&marker)).addr()

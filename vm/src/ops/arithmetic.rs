@@ -80,6 +80,7 @@ impl<'v> Vm<'v> {
 
     fn big(&self, op: BinaryOp, x: BigInt, y: BigInt) -> Result<Value<'v>> {
         let words = |int: &BigInt| int.iter_u64_digits().len();
+        self.charge((words(&x) + words(&y)) / 4)?;
         if matches!(op, BinaryOp::Multiply | BinaryOp::FloorDivide | BinaryOp::Remainder) {
             self.charge(words(&x).saturating_mul(words(&y)) / 4)?;
         }

@@ -32,7 +32,13 @@ impl<'v> Vm<'v> {
     /// `object.name`
     #[inline]
     pub fn attribute(&self, object: Value<'v>, name: &str) -> Result<Value<'v>> {
-        self.find_attribute(object, name)?.ok_or_else(|| missing_attribute(object, name))
+        self.find_attribute(object, name)?.ok_or_else(|| self.no_such_attribute(object, name))
+    }
+
+    #[cold]
+    fn no_such_attribute(&self, object: Value<'v>, name: &str) -> Error {
+        let field_count = if let Value::Struct(fields) = object { fields.count() } else { 0 };
+        self.charge(field_count).err().unwrap_or_else(|| missing_attribute(object, name))
     }
 
     /// `object.name`, if there is one.

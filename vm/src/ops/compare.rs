@@ -6,7 +6,7 @@ use num_traits::FromPrimitive;
 use ytt_compiler::bytecode::CompareOp;
 use ytt_yaml::MAX_DEPTH;
 
-use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail};
+use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail, too_deep};
 
 impl<'v> Vm<'v> {
     /// `a == b`
@@ -198,8 +198,5 @@ pub(crate) fn holds(op: CompareOp, order: Ordering) -> bool {
 }
 
 fn deeper(depth: usize) -> Result<usize> {
-    if depth >= MAX_DEPTH {
-        fail!("comparison exceeded maximum recursion depth");
-    }
-    Ok(depth + 1)
+    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(too_deep()) }
 }

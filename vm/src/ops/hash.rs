@@ -23,6 +23,11 @@ impl<'v> Vm<'v> {
                 self.charge_bytes(bytes.len())?;
                 hasher.write(&bytes);
             }
+            // As floats, neighbours this large would all be one number.
+            Value::BigInt(big) if !big.is_a_float() => {
+                self.charge(big.size() / 8)?;
+                big.digits().iter().for_each(|&digit| hasher.write_u32(digit));
+            }
             // Scattered first, since the bits that tell small floats apart are all at the top.
             Value::Int(_) | Value::BigInt(_) | Value::Float(_) => {
                 let bits = (key.as_float().unwrap_or_default() + 0.0).to_bits();

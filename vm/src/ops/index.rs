@@ -1,7 +1,7 @@
 //! Indexing and slicing.
 
 use bstr::ByteSlice;
-use ytt_yaml::{Kind, Node, Slice};
+use ytt_yaml::{Kind, Slice};
 
 use crate::{Error, Range, Result, Value, Vm, error, fail};
 
@@ -39,8 +39,10 @@ impl<'v> Vm<'v> {
             // As in the reference, an integer finds no key of a map.
             (Value::Fragment(Some(Kind::Map), _), Value::Int(_)) => None,
             (Value::Fragment(Some(Kind::Map), items), _) => {
-                let key =
-                    if let Value::Str(name) = key { Node::Str(name) } else { self.node(key, ytt_yaml::Pos::NONE)? };
+                let key = self.node(key, ytt_yaml::Pos::NONE)?;
+                if key.items().is_some() {
+                    self.charge_tree(key)?;
+                }
                 self.find_key(items.get(), key).map(|at| &items.get()[at])
             }
             (Value::Fragment(Some(_), items), Value::Int(at)) => {

@@ -25,14 +25,15 @@ impl<'v> Vm<'v> {
 
     /// Appends `repr(value)`.
     pub fn write_repr(&self, out: &mut Vec<u8>, value: Value<'v>) -> Result<()> {
-        Printer { vm: self, out, path: Vec::new() }.value(value)
+        Printer { vm: self, out, path: Vec::new(), most: usize::MAX }.value(value)
     }
 
     /// `repr(value)` for a message, cut short if it is long.
     #[cold]
     pub fn describe(&self, value: Value<'v>) -> String {
         let mut out = Vec::new();
-        if self.write_repr(&mut out, value).is_err() || out.len() > LONGEST_DESCRIPTION {
+        let printed = Printer { vm: self, out: &mut out, path: Vec::new(), most: LONGEST_DESCRIPTION }.value(value);
+        if printed.is_err() || out.len() > LONGEST_DESCRIPTION {
             return format!("(a long {})", value.type_name());
         }
         out.to_str_lossy().into_owned()
@@ -44,6 +45,8 @@ struct Printer<'a, 'v> {
     out: &'a mut Vec<u8>,
     /// The addresses of the collections being printed, to notice one that holds itself.
     path: Vec<usize>,
+    /// Once the text is longer than this, the rest may be left out.
+    most: usize,
 }
 
 impl<'v> Printer<'_, 'v> {
@@ -60,9 +63,10 @@ impl<'v> Printer<'_, 'v> {
             Value::BigInt(big) => self.text(&self.vm.decimal(big)?),
             Value::Float(float) => ytt_yaml::write::float(self.out, float, b'g', Some(6)),
             Value::Str(bytes) => {
+                let bytes = &bytes[..bytes.len().min(self.most)];
                 // A byte can take four to spell.
                 self.vm.charge_holding(bytes.len() / 16, self.out.len() + 4 * bytes.len())?;
-                builtins::quote(self.out, &bytes);
+                builtins::quote(self.out, bytes);
             }
             Value::List(list) => {
                 self.collection(
@@ -123,6 +127,9 @@ impl<'v> Printer<'_, 'v> {
         } else {
             self.path.push(address);
             for (at, (key, value)) in entries.enumerate() {
+                if self.out.len() > self.most {
+                    break;
+                }
                 self.text(if at == 0 { "" } else { ", " });
                 if let Some(key) = key {
                     self.value(key)?;

@@ -1,7 +1,7 @@
 //! Integers past 64 bits. The arena cannot hold a `num_bigint::BigInt`, so each operation converts.
 
 use num_bigint::Sign;
-use num_traits::ToPrimitive;
+use num_traits::{FromPrimitive, ToPrimitive};
 
 use crate::{Result, Value, Vm};
 
@@ -17,6 +17,15 @@ impl BigInt<'_> {
 
     pub fn to_float(&self) -> f64 {
         self.get().to_f64().unwrap_or(f64::NAN)
+    }
+
+    /// Whether some float is exactly this number.
+    pub(crate) fn is_a_float(&self) -> bool {
+        num_bigint::BigInt::from_f64(self.to_float()) == Some(self.get())
+    }
+
+    pub(crate) fn digits(&self) -> &[u32] {
+        self.digits
     }
 
     /// The number of 32-bit digits, by which work on it is charged.

@@ -9,7 +9,7 @@ use super::value::Content;
 use crate::Error;
 use crate::error::Fallible;
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     /// Reads what follows a `-`, `?`, `:` or `---`. Under a key, an array's dashes may line up with the key.
     #[inline]
     pub fn block_node(&mut self, margin: u32, is_in_map: bool) -> Fallible<Parsed<'a>> {
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
             let line = self.cursor.line;
             self.cursor.at += 1;
             let value = self.block_node(column + 1, false)?;
-            self.add_element(&mut array, value, line);
+            self.add_element(&mut array, value, line)?;
             if !self.has_next_item(column)? {
                 break;
             }

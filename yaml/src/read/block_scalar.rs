@@ -6,7 +6,7 @@ use super::value::Content;
 use crate::error::Fallible;
 use crate::text::is_blank;
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     pub fn block_scalar(&mut self, margin: u32) -> Fallible<Content<'a>> {
         let start = self.cursor.at;
         let mut folds = self.cursor.peek() == b'>';

@@ -34,7 +34,10 @@ pub(super) struct Mark {
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, file: FileId, keeps_comments: bool) -> Fallible<Self> {
         if text.len() > MAX_SIZE {
-            return Err(Error::limit(format!("the YAML is larger than {} GiB", MAX_SIZE >> 30), Pos { file, line: 1 }));
+            return Err(Error::fixed_limit(
+                format!("the YAML is larger than {} GiB", MAX_SIZE >> 30),
+                Pos { file, line: 1 },
+            ));
         }
         let has_rare_breaks = survey(text, file)?;
         let comments = keeps_comments.then(Vec::new);

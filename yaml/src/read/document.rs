@@ -7,7 +7,7 @@ use super::properties::is_name_byte;
 use crate::error::Fallible;
 use crate::{Error, Item, Node};
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     pub fn file(mut self) -> Fallible<Template<'a>> {
         self.cursor.skip();
         let is_first_text = self.cursor.text[..self.cursor.at].trim_ascii().is_empty();
@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
         if !self.cursor.at_document_end() {
             return Err(self.after_root_error(root));
         }
-        self.items.push(Item { key, value: root.node, pos: self.cursor.pos(line), meta: root.meta });
+        self.push(Item { key, value: root.node, pos: self.cursor.pos(line), meta: root.meta })?;
         self.anchors.forget_names();
         self.tag_handles = Default::default();
         while self.cursor.at_marker(b"...") {

@@ -21,7 +21,7 @@ struct Brackets {
     margin: u32,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     /// Reads a flow collection, a quoted scalar or an alias.
     pub fn delimited_content(&mut self, margin: u32) -> Fallible<Content<'a>> {
         let start = self.cursor.mark();
@@ -72,9 +72,9 @@ impl<'a> Parser<'a> {
                     let mut pair = self.open()?;
                     self.add_entry(&mut pair, first, value, line)?;
                     let pair = self.close_map(pair)?;
-                    self.add_element(&mut collection, pair, line);
+                    self.add_element(&mut collection, pair, line)?;
                 }
-                None => self.add_element(&mut collection, first, line),
+                None => self.add_element(&mut collection, first, line)?,
             }
             if self.next_in_flow(brackets)? != brackets.closer && !self.cursor.eat(b',') {
                 return Err(self.separator_error(brackets));

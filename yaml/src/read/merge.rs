@@ -18,6 +18,12 @@ pub fn resolve_merges_moving<'a>(
     resolve(items, stays_put, 0).map_err(|error| *error)
 }
 
+/// How many entries the `<<` among `items` bring, repeats included.
+pub fn merged_count(items: &[Item<'_>]) -> usize {
+    let maps = items.iter().filter(|item| merges(item)).flat_map(|item| sources(item).unwrap_or_default());
+    maps.map(<[_]>::len).sum()
+}
+
 pub(super) fn merges(item: &Item<'_>) -> bool {
     item.meta.is_some_and(|meta| meta.syntax.merges)
 }

@@ -19,7 +19,7 @@ mod value;
 use bumpalo::Bump;
 
 pub use decode::decode;
-pub use merge::{resolve_merges, resolve_merges_moving};
+pub use merge::{merged_count, resolve_merges, resolve_merges_moving};
 use parser::{Mode, Parser};
 
 use crate::{Error, FileId, Item};
@@ -33,6 +33,9 @@ pub const LONGEST_KEY: usize = 1024;
 /// Aliases may stand for this many bytes of source in all, and [`ALIAS_GROWTH`] more for each byte of the file.
 pub const ALIAS_ALLOWANCE: u64 = 16 << 20;
 pub const ALIAS_GROWTH: u64 = 100;
+
+/// Is asked every so often whether to go on, with the bytes that the reader holds outside the arena.
+pub type Guard<'g> = &'g dyn Fn(usize) -> bool;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -72,14 +75,34 @@ pub struct Plain<'a> {
 /// Reads decoded text as data: aliases and `<<` are resolved, and a repeated key takes the last value.
 /// There is always at least one document.
 pub fn plain<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<Plain<'a>, Error> {
-    let Template { documents, map_key_lines, .. } = read(text, arena, options, Mode::Plain)?;
+    plain_within(text, arena, options, &|_| true)
+}
+
+/// As [`plain`], but it stops with a limit error if `guard` refuses.
+pub fn plain_within<'a>(
+    text: &'a str,
+    arena: &'a Bump,
+    options: Options,
+    guard: Guard<'_>,
+) -> Result<Plain<'a>, Error> {
+    let Template { documents, map_key_lines, .. } = read(text, arena, options, Mode::Plain, guard)?;
     Ok(Plain { documents, map_key_lines })
 }
 
 /// Reads decoded text for the template compiler. There is always at least one document: unless only white space comes
 /// before the first `---`, a bare one on line 1, which may be null. Comments after the last node have no document.
 pub fn template<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<Template<'a>, Error> {
-    read(text, arena, options, Mode::Template)
+    template_within(text, arena, options, &|_| true)
+}
+
+/// As [`template`], but it stops with a limit error if `guard` refuses.
+pub fn template_within<'a>(
+    text: &'a str,
+    arena: &'a Bump,
+    options: Options,
+    guard: Guard<'_>,
+) -> Result<Template<'a>, Error> {
+    read(text, arena, options, Mode::Template, guard)
 }
 
 /// Reads text as it is written, with only its syntax checked.
@@ -87,9 +110,15 @@ pub fn template<'a>(text: &'a str, arena: &'a Bump, options: Options) -> Result<
 /// - `tag` and `key_tag` hold both the anchor and the tag.
 /// - A document's key holds its directives.
 pub(crate) fn verbatim<'a>(text: &'a str, arena: &'a Bump, file: FileId) -> Result<Template<'a>, Error> {
-    read(text, arena, Options { file, strict: false }, Mode::Verbatim)
+    read(text, arena, Options { file, strict: false }, Mode::Verbatim, &|_| true)
 }
 
-fn read<'a>(text: &'a str, arena: &'a Bump, options: Options, mode: Mode) -> Result<Template<'a>, Error> {
-    Parser::new(text, arena, options, mode).and_then(Parser::file).map_err(|error| *error)
+fn read<'a>(
+    text: &'a str,
+    arena: &'a Bump,
+    options: Options,
+    mode: Mode,
+    guard: Guard<'_>,
+) -> Result<Template<'a>, Error> {
+    Parser::new(text, arena, options, mode, guard).and_then(Parser::file).map_err(|error| *error)
 }

@@ -4,9 +4,12 @@ use bumpalo::Bump;
 
 use super::cursor::{Break, Cursor, Mark};
 use super::properties::Anchors;
-use super::{LONGEST_KEY, Options, merge};
+use super::{Guard, LONGEST_KEY, Options, merge};
 use crate::error::Fallible;
 use crate::{Error, Item, KeyIndex, MAX_DEPTH, Meta, Node};
+
+/// The bytes of text between two calls of the guard.
+const STRIDE: usize = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
@@ -16,7 +19,7 @@ pub(super) enum Mode {
     Verbatim,
 }
 
-pub(super) struct Parser<'a> {
+pub(super) struct Parser<'a, 'g> {
     pub cursor: Cursor<'a>,
     pub arena: &'a Bump,
     pub mode: Mode,
@@ -32,6 +35,9 @@ pub(super) struct Parser<'a> {
     /// The breaks of the empty lines that a scalar has passed since its last text.
     pub empty_lines: Vec<u8>,
     depth: usize,
+    guard: Guard<'g>,
+    /// The offset up to which the guard need not be asked.
+    allowed: usize,
 }
 
 /// A finished node, with what its item needs to know about it.
@@ -57,8 +63,8 @@ pub(super) struct Open {
     has_merges: bool,
 }
 
-impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, arena: &'a Bump, options: Options, mode: Mode) -> Fallible<Self> {
+impl<'a, 'g> Parser<'a, 'g> {
+    pub fn new(text: &'a str, arena: &'a Bump, options: Options, mode: Mode, guard: Guard<'g>) -> Fallible<Self> {
         Ok(Self {
             cursor: Cursor::new(text, options.file, mode != Mode::Plain)?,
             arena,
@@ -71,7 +77,25 @@ impl<'a> Parser<'a> {
             buffer: Vec::new(),
             empty_lines: Vec::new(),
             depth: 0,
+            guard,
+            allowed: STRIDE,
         })
+    }
+
+    /// Adds an item to the innermost open collection.
+    #[inline(always)]
+    pub fn push(&mut self, item: Item<'a>) -> Fallible<()> {
+        self.items.push(item);
+        if self.cursor.at < self.allowed { Ok(()) } else { self.ask_guard() }
+    }
+
+    #[cold]
+    fn ask_guard(&mut self) -> Fallible<()> {
+        self.allowed = self.cursor.at + STRIDE;
+        // Closing a collection copies its items.
+        let held = 2 * size_of_val(&self.items[..]) + self.cursor.comments.as_deref().map_or(0, size_of_val);
+        let refusal = || Error::limit("reading went past a limit", self.cursor.pos(self.cursor.line));
+        if (self.guard)(held) { Ok(()) } else { Err(refusal()) }
     }
 
     #[inline]
@@ -84,9 +108,9 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub fn add_element(&mut self, open: &mut Open, value: Parsed<'a>, line: u32) {
+    pub fn add_element(&mut self, open: &mut Open, value: Parsed<'a>, line: u32) -> Fallible<()> {
         open.tallest = open.tallest.max(value.height);
-        self.items.push(Item { key: Node::Null, value: value.node, pos: self.cursor.pos(line), meta: value.meta });
+        self.push(Item { key: Node::Null, value: value.node, pos: self.cursor.pos(line), meta: value.meta })
     }
 
     #[inline(always)]
@@ -97,8 +121,7 @@ impl<'a> Parser<'a> {
             item = self.with_key_meta(item, of_key)?;
             open.has_merges |= of_key.syntax.merges;
         }
-        self.items.push(item);
-        Ok(())
+        self.push(item)
     }
 
     #[cold]
@@ -125,7 +148,9 @@ impl<'a> Parser<'a> {
         if open.has_merges && self.mode == Mode::Plain {
             let merged = merge::resolve_merges(&self.items[open.first..])?;
             self.items.truncate(open.first);
+            self.anchors.count_copies(merged.len());
             self.items.extend(merged);
+            self.ask_guard()?;
         }
         if may_repeat_a_key(&self.items[open.first..]) && self.mode != Mode::Verbatim {
             self.settle_repeated_keys(open.first);

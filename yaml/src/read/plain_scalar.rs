@@ -6,7 +6,7 @@ use super::value::Content;
 use crate::error::Fallible;
 use crate::text::{is_blank, is_break};
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     #[inline]
     pub fn at_plain_scalar(&self, in_flow: bool) -> bool {
         let cursor = &self.cursor;

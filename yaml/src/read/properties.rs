@@ -5,7 +5,7 @@ use super::parser::{Mode, Parsed, Parser};
 use super::value::Content;
 use super::{ALIAS_ALLOWANCE, ALIAS_GROWTH};
 use crate::error::Fallible;
-use crate::{Error, Meta, Syntax};
+use crate::{Error, Item, Meta, Syntax};
 
 const STANDARD_PREFIX: &str = "tag:yaml.org,2002:";
 
@@ -32,6 +32,8 @@ pub(super) struct Anchors<'a> {
     all: Vec<Anchor<'a>>,
     /// The bytes of source that the aliases so far stand for.
     expansion: u64,
+    /// The bytes of the items that `<<` has copied.
+    copied: u64,
 }
 
 enum Anchor<'a> {
@@ -50,6 +52,11 @@ impl Anchors<'_> {
         self.all.len() as u32
     }
 
+    /// An alias shares its node, but `<<` copies the items, which take more memory than their source.
+    pub fn count_copies(&mut self, items: usize) {
+        self.copied += (items * size_of::<Item>()) as u64;
+    }
+
     pub fn forget_names(&mut self) {
         if !self.numbers.is_empty() {
             self.numbers = Default::default();
@@ -61,7 +68,7 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     /// Reads an anchor and a tag, if they are there. In a block it stays on the line.
     #[inline]
     pub fn properties(&mut self, in_flow: bool) -> Fallible<Option<Properties<'a>>> {
@@ -153,9 +160,9 @@ impl<'a> Parser<'a> {
         };
         self.anchors.expansion += size;
         let most = ALIAS_ALLOWANCE + ALIAS_GROWTH * self.cursor.text.len() as u64;
-        if self.anchors.expansion > most {
+        if self.anchors.expansion.max(self.anchors.copied) > most {
             let message = format!("aliases expand to more than {} MiB, too much for a file of this size", most >> 20);
-            return Err(Error::limit(message, self.cursor.pos(start.line)));
+            return Err(Error::fixed_limit(message, self.cursor.pos(start.line)));
         }
         let meta =
             self.meta(node.meta.copied().unwrap_or_default(), Syntax { alias: Some(number), ..Syntax::default() });
@@ -208,7 +215,7 @@ impl<'a> Parser<'a> {
         const LONGEST_PREFIX: usize = 256;
         if prefix.len() > LONGEST_PREFIX {
             let message = format!("the prefix of the tag is longer than {LONGEST_PREFIX} bytes");
-            return Err(Error::limit(message, self.cursor.pos(start.line)));
+            return Err(Error::fixed_limit(message, self.cursor.pos(start.line)));
         }
         Ok(self.arena.alloc_str(&[prefix, suffix].concat()))
     }

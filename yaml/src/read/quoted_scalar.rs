@@ -5,7 +5,7 @@ use super::parser::Parser;
 use super::value::Content;
 use crate::error::Fallible;
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     pub fn quoted_scalar<const QUOTE: u8>(&mut self) -> Fallible<Content<'a>> {
         let start = self.cursor.mark();
         self.cursor.at += 1;

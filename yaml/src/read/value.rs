@@ -24,7 +24,7 @@ pub(super) enum Content<'a> {
     Alias(Parsed<'a>),
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     #[inline(always)]
     pub fn finish(
         &mut self,

@@ -13,12 +13,15 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::Hir;
 use ytt_vm::{Result, Vm};
 
-use super::{class::Alphabet, parse};
+use super::{class::Alphabet, parse, scout::Scout};
 
 /// The bytes to search before a pattern is worth tuning.
 const HOT: usize = 4 << 10;
 /// About what compiling takes for each element of a pattern.
 const BYTES_PER_ELEMENT: usize = 128;
+/// At worst, a search visits each element of its pattern for each byte. A small pattern is never that slow.
+const LONG_SEARCH: usize = 1 << 26;
+const SMALL: usize = 12;
 const LARGEST_AUTOMATON: usize = 64 << 20;
 const LARGEST_FOOTPRINT: usize = 256 << 20;
 /// The memory in which a tuned pattern remembers states, on each thread that uses it.
@@ -75,6 +78,16 @@ impl Pattern {
         let quick = quick.filter(|quick| footprint(quick) <= LARGEST_FOOTPRINT).ok_or_else(parse::too_large)?;
         vm.charge_holding(footprint(&quick) / 32, footprint(&quick))?;
         Ok(Self { names, size, tree, quick, tuned: OnceLock::new(), searched: AtomicUsize::new(0) })
+    }
+
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        footprint(&self.quick)
+    }
+
+    /// A scout for a search of `text`, if that could take long.
+    pub fn scout_for(&self, text: &[u8]) -> Option<Scout> {
+        (self.size.saturating_mul(text.len()) > LONG_SEARCH && self.size > SMALL).then(|| Scout::new(&self.tree))?
     }
 
     /// Charges for a search of `text`, and returns the engine to search it with.

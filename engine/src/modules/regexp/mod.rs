@@ -4,9 +4,11 @@ mod cache;
 mod characters;
 mod class;
 mod parse;
+mod scout;
 mod subject;
 mod template;
 
+use regex_automata::{Input, Match, util::iter::Searcher};
 use smallvec::SmallVec;
 use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm};
 
@@ -46,13 +48,19 @@ impl<'v> Object<'v> for Regexp<'v> {
         if args.builtin.member == "match" {
             let [pattern, text] = positional(args)?;
             let (pattern, subject) = prepare(pattern, text)?;
-            return Ok(Value::Bool(pattern.engine_for(vm, &subject.searched)?.is_match(&*subject.searched)));
+            let (engine, input) =
+                (pattern.engine_for(vm, &subject.searched)?, Input::new(&*subject.searched).earliest(true));
+            let may_match =
+                pattern.scout_for(&subject.searched).map_or(Ok(true), |mut scout| scout.may_match(vm, &input))?;
+            return Ok(Value::Bool(may_match && engine.is_match(input)));
         }
         let [pattern, text, replacement] = positional(args)?;
         let (pattern, subject) = prepare(pattern, text)?;
         if replacement.is_callable() {
             return replace(vm, &pattern, &subject, false, |out, group| {
-                let text = string(vm.call(replacement, &[Value::bytes(group(0).unwrap_or_default())])?)?;
+                let found = Value::bytes(group(0).unwrap_or_default());
+                let held = out.capacity() + subject.bytes_held() + pattern.bytes();
+                let text = string(vm.holding(held, || vm.call(replacement, &[found]))?)?;
                 vm.write_str(out, Value::bytes(text))
             });
         }
@@ -82,13 +90,18 @@ fn replace<'v>(
     let engine = pattern.engine_for(vm, &subject.searched)?;
     let slot_count = if needs_groups { engine.group_info().slot_len() } else { 2 };
     let mut slots = SmallVec::<[_; 16]>::from_elem(None, slot_count);
-    let mut matches = regex_automata::util::iter::Searcher::new(regex_automata::Input::new(&*subject.searched));
+    let mut matches = Searcher::new(Input::new(&*subject.searched));
+    let mut scout = pattern.scout_for(&subject.searched);
     vm.string_with(|out| {
         let mut copied = 0;
         while let Some(found) = matches.advance(|input| {
+            // A limit that the scout meets stays met, and is reported below.
+            if scout.as_mut().is_some_and(|scout| input.is_done() || !scout.may_match(vm, input).unwrap_or(false)) {
+                return Ok(None);
+            }
             slots.fill(None);
             let matched = engine.search_slots(input, &mut slots);
-            Ok(matched.and_then(|id| Some(regex_automata::Match::new(id, slots[0]?.get()..slots[1]?.get()))))
+            Ok(matched.and_then(|id| Some(Match::new(id, slots[0]?.get()..slots[1]?.get()))))
         }) {
             vm.charge(1)?;
             // Finding one match can mean reading all the rest of the text.
@@ -98,6 +111,7 @@ fn replace<'v>(
             write(out, &|group| Some(subject.original(slot(2 * group)?, slot(2 * group + 1)?)))?;
             copied = found.end();
         }
+        vm.within_limits()?;
         vm.write_str(out, Value::bytes(subject.original(copied, subject.searched.len())))
     })
 }

@@ -36,6 +36,11 @@ impl<'v> Subject<'v> {
         Ok(Self { text, searched, alphabet, stand_ins })
     }
 
+    /// The memory that it has outside the arena.
+    pub fn bytes_held(&self) -> usize {
+        if self.stand_ins.is_empty() { 0 } else { self.searched.len() + size_of_val(&*self.stand_ins) }
+    }
+
     /// The text that lies between two offsets of `searched`.
     pub fn original(&self, start: usize, end: usize) -> &'v [u8] {
         let offset = |at: usize| at - (STAND_IN.len() - 1) * self.stand_ins.partition_point(|&stand_in| stand_in < at);
