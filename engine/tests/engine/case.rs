@@ -12,7 +12,7 @@
 //!
 //! The lines after a title are settings, as [`Case::set`] reads them. A `-- supplied` file is a plain values file.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, time::Duration};
 
 use ytt_engine::{
     Diagnostics, File, Format, Key, Options, Outcome, Program, Query, Request, SchemaFormat, Task, Values,
@@ -74,6 +74,7 @@ impl Case {
             ("unknown", _) => request.values.push(Values::unknown(Key::parse(key))),
             ("max-steps", _) => request.limits.max_steps = argument.parse().ok()?,
             ("max-memory", _) => request.limits.max_memory = argument.parse().ok()?,
+            ("timeout-ms", _) => request.limits.timeout = Some(Duration::from_millis(argument.parse().ok()?)),
             ("skip-validation", _) => request.skip_validation = true,
             ("warnings-as-errors", _) => request.warnings_as_errors = true,
             ("mark", _) => options.marks.push(argument.to_owned()),

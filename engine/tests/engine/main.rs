@@ -3,3 +3,5 @@
 mod case;
 mod cases;
 mod json_schema;
+mod limits;
+mod properties;

@@ -1,0 +1,258 @@
+//! Each limit, at its number and just past it. Inputs that a case file can hold are in `cases/limits`.
+
+use std::{path::Path, thread, time::Duration};
+
+use ytt_engine::{Cancel, Diagnostic, Diagnostics, File, Kind, Options, Outcome, Program, Request, Values};
+
+use crate::case::{Case, describe};
+
+const SMALL_STACK: usize = 256 << 10;
+
+fn case(text: &str) -> Case {
+    Case::parse(&format!("generated\n{text}")).unwrap()
+}
+
+fn run(case: &Case) -> Result<(), Diagnostics> {
+    case.program()?.render(&case.request).into_result().map(drop)
+}
+
+fn limit_in(outcome: &Outcome) -> Option<&Diagnostic> {
+    outcome.diagnostics.iter().find(|diagnostic| diagnostic.kind == Kind::Limit)
+}
+
+fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
+    format!("{}{inside}{}", open.repeat(depth), close.repeat(depth))
+}
+
+/// The project for `most` renders, and the next is refused at `place`, on a stack that a host's thread may have.
+#[track_caller]
+fn stops_after(most: usize, place: &str, cause: &str, project: impl Fn(usize) -> String + Sync) {
+    let work = || [most, most + 1].map(|size| run(&case(&project(size))));
+    let [at, past] = thread::scope(|scope| {
+        thread::Builder::new().stack_size(SMALL_STACK).spawn_scoped(scope, work).unwrap().join().unwrap()
+    });
+    assert!(at.is_ok(), "{}", at.unwrap_err());
+    let past = past.unwrap_err();
+    let (first, text) = (&past[0], past.to_string());
+    let location = first.location.as_ref().expect(&text);
+    assert_eq!(format!("{}:{}", location.file, location.line.unwrap_or(0)), place, "{text}");
+    assert!(first.kind == Kind::Limit && first.message.contains(cause) && text.contains("cannot be raised"), "{text}");
+}
+
+#[test]
+fn calls() {
+    stops_after(100_000, "t.star:1", "calls are nested", |depth| {
+        format!("-- t.star\ndef f(n): return n == 1 or f(n - 1)\nf({depth})")
+    });
+}
+
+#[test]
+fn callbacks_loads_and_libraries() {
+    const CAUSE: &str = "loads, libraries and callbacks are nested";
+    stops_after(1000, "t.star:1", CAUSE, |depth| {
+        format!("-- t.star\ndef f(n): return n == 0 or max([n - 1], key=f)\nf({depth})")
+    });
+    stops_after(1000, "_ytt_lib/a/1000.star:1", CAUSE, |depth| {
+        let link = |n| format!("-- _ytt_lib/a/{n}.star\nload('{}.star', y='x')\nx = y\n", n + 1);
+        let chain: String = (1..depth).map(link).collect();
+        format!("-- t.star\nload('@a:1.star', 'x')\n{chain}-- _ytt_lib/a/{depth}.star\nx = 1")
+    });
+    // Each level is a library, its file and a callback.
+    stops_after(333, &format!("{}t.star:2", "_ytt_lib/a/".repeat(333)), CAUSE, |depth| {
+        let code = "load('@ytt:library', 'library')\nmax([1], key=lambda _: len(library.get('a').eval()))";
+        let chain: String = (0..depth).map(|n| format!("-- {}t.star\n{code}\n", "_ytt_lib/a/".repeat(n))).collect();
+        format!("{chain}-- {}t.star\nx = 1", "_ytt_lib/a/".repeat(depth))
+    });
+}
+
+#[test]
+fn nesting_of_source() {
+    stops_after(1000, "t.yml:1", "YAML nests", |depth| format!("-- t.yml\n{}", nested("[", "1", "]", depth)));
+    stops_after(1000, "t.yml:1", "YAML nests", |depth| format!("-- t.yml\n{}#@ 1", "- ".repeat(depth)));
+    stops_after(1000, "t.star:1", "depth limit", |depth| format!("-- t.star\n{}", nested("(", "1", ")", depth)));
+    stops_after(1000, "v.yml:1", "YAML nests", |depth| {
+        format!("task values\n-- supplied v.yml\n{}", nested("{a: ", "1", "}", depth))
+    });
+    stops_after(1000, "v.yml:1", "YAML nests", |depth| {
+        let values = nested("{a: ", "1", "}", depth);
+        format!("-- s.yml\n#@data/values-schema\n---\n{values}\n-- supplied v.yml\n{values}")
+    });
+}
+
+#[test]
+fn nesting_of_values() {
+    let uses = [
+        ("[x]", "x"),
+        ("{'a': x}", "x"),
+        ("[x]", "len(str(x))"),
+        ("[x]", "x == x"),
+        ("[x]", "x < x"),
+        ("(x,)", "len({x: 1})"),
+        ("[x]", "len(json.decode(json.encode(x)))"),
+        ("[x]", "len(yaml.decode(yaml.encode(x)))"),
+        ("{'a': x}", "len(struct.decode(struct.encode(x)))"),
+        ("{'a': x}", "len(overlay.apply(x, x))"),
+    ];
+    let loads = ["json", "overlay", "struct", "yaml"].map(|name| format!("load('@ytt:{name}', '{name}')")).join("; ");
+    for (wrapped, used) in uses {
+        stops_after(1000, "t.yml:3", "nesting limit", |depth| {
+            format!("-- t.yml\n#@ {loads}; x = 1\n#@ for _ in range({depth}): x = {wrapped}\n--- #@ {used}")
+        });
+    }
+}
+
+#[test]
+fn aliases() {
+    const SIZE: usize = 1 << 16;
+    let text = |aliases| format!("[&a '{}',{}]\n", "x".repeat(SIZE - 3), "*a,".repeat(aliases));
+    let most = (1..).take_while(|&aliases| aliases * SIZE <= (16 << 20) + 100 * text(aliases).len()).last().unwrap();
+    stops_after(most, "t.lib.yml:1", "aliases expand", |aliases| format!("-- t.lib.yml\n{}", text(aliases)));
+}
+
+#[test]
+fn merges_cannot_fill_the_memory_from_a_small_file() {
+    let keys: Vec<String> = (0..2000).map(|key| key.to_string()).collect();
+    let text = format!("- &a {{{}}}\n{}", keys.join(","), "- <<: *a\n".repeat(300));
+    for (head, cause) in [("", "aliases expand"), ("#@ x = 1\n", "memory limit")] {
+        let refusal = run(&case(&format!("max-memory 4000000\n-- t.yml\n{head}{text}"))).unwrap_err();
+        assert!(refusal[0].message.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn a_loop_turn_is_one_step() {
+    let turns = |count, steps| run(&case(&format!("max-steps {steps}\n-- t.star\nfor _ in range({count}): x = 1")));
+    let overhead = (0..100).find(|&steps| turns(0, steps).is_ok()).unwrap();
+    turns(10_000, overhead + 10_000).unwrap();
+    assert!(turns(10_001, overhead + 10_000).unwrap_err().to_string().contains("--max-steps"));
+}
+
+#[test]
+fn memory_is_counted_closely() {
+    const LIMIT: usize = 8 << 20;
+    let string = |size| run(&case(&format!("max-memory {LIMIT}\n-- t.star\nx = 'x' * {size}")));
+    string(LIMIT - (16 << 10)).unwrap();
+    assert!(string(LIMIT + 1).unwrap_err().to_string().contains("--max-memory"));
+}
+
+#[test]
+fn supplied_values_count_as_memory() {
+    let mut case = case("max-memory 30000000\n-- t.yml\na: 1");
+    case.request.values.push(Values::documents("v.yml", format!("a: [{}]", "0,".repeat(1 << 20))));
+    assert!(run(&case).unwrap_err().to_string().contains("--max-memory"));
+}
+
+#[test]
+fn printed_lines_count_as_memory() {
+    let case = case("max-memory 1000000\n-- t.star\n[print(line) for line in ['x' * 100000] * 20]");
+    assert!(run(&case).unwrap_err().to_string().contains("--max-memory"));
+}
+
+#[test]
+fn long_functions_cannot_run_past_the_memory_limit() {
+    let body = "x = []\n".repeat(5000);
+    let looping = format!("for _ in range(2000):\n{body}end");
+    let returning = format!("def f(n):\nn and f(n - 1)\n{body}end\nf(2000)");
+    for code in [looping, returning] {
+        let refusal = run(&case(&format!("max-memory 200000000\n-- t.star\n{code}\nfail('reached')"))).unwrap_err();
+        assert!(refusal[0].message.contains("memory limit"), "{refusal}");
+    }
+}
+
+/// Work that takes minutes, and whose steps are few or paid in advance.
+const SLOW_WORK: &[&str] = &[
+    "while True: x = 1",
+    "max(range(2000000000))",
+    "all(range(1, 2000000000))",
+    "key = 'k' * 20000000; d = {key + '.': 1}; key += '.'\nwhile key in d: x = 1",
+    "text = ''.join([str(hash(str(i * i * i))) for i in range(999)]) * 1000\nregexp.match('[0-4].{999}.{999}x', text)",
+    "regexp.replace('.*[^A]|A', 'A' * 1000000, '')",
+];
+
+#[test]
+fn slow_work_notices_the_time_limit_and_cancellation() {
+    const SOON: Duration = Duration::from_millis(200);
+    let stop = |work: &str, by_cancelling: bool| {
+        let mut case = case(&format!("max-steps {}\n-- t.star\nload('@ytt:regexp', 'regexp')\n{work}", u64::MAX));
+        let cancel = Cancel::default();
+        (case.request.limits.timeout, case.request.cancel) = ((!by_cancelling).then_some(SOON), Some(cancel.clone()));
+        if by_cancelling {
+            thread::spawn(move || (thread::sleep(SOON), cancel.cancel()));
+        }
+        let refusal = run(&case).unwrap_err().to_string();
+        let cause = if by_cancelling { "was cancelled" } else { "--timeout" };
+        assert!(refusal.contains(cause) && refusal.contains("t.star:"), "{refusal}");
+    };
+    thread::scope(|scope| {
+        for work in SLOW_WORK {
+            scope.spawn(|| [false, true].map(|by_cancelling| stop(work, by_cancelling)));
+        }
+    });
+}
+
+#[test]
+fn a_long_search_finds_what_a_short_one_does() {
+    let code = "text = 'é' * 40000 + ' ab' + 'c' * 20\n\
+        assert.equals(regexp.match('bc{0,999}$', text), True)\n\
+        assert.equals(regexp.match('bc{21,999}', text), False)\n\
+        assert.equals(regexp.replace('\\\\ba(b)c{0,999}|$', text, '<$1>')[80000:], ' <b>')";
+    run(&case(&format!("-- t.star\nload('@ytt:assert', 'assert')\nload('@ytt:regexp', 'regexp')\n{code}"))).unwrap();
+}
+
+#[test]
+fn huge_messages_are_cut_short() {
+    assert!(run(&case("-- t.star\nfail('x' * 3000000)")).unwrap_err().to_string().len() < 1_100_000);
+}
+
+#[test]
+fn a_huge_path_is_not_a_huge_margin() {
+    let path = "p".repeat(70_000) + ".yml";
+    let refusal = run(&case(&format!("-- {path}\na: #@ nothing + '\\n'"))).unwrap_err();
+    assert!(refusal.to_string().len() < 2 * path.len());
+    run(&case(&format!("explain a\n-- {path}\na: 1"))).unwrap();
+}
+
+#[test]
+fn directories() {
+    let program = |depth| Program::new(vec![File::new("d/".repeat(depth) + "t.yml", "a: 1")], &Options::default());
+    assert!(program(1000).unwrap().render(&Request::default()).output.is_some());
+    assert_eq!(program(1001).err().unwrap()[0].kind, Kind::Limit);
+}
+
+/// Raises a limit from zero until it no longer matters. A program that has just met it must still work.
+fn sweep(flag: &str, set: impl Fn(&mut Request, u64), next: impl Fn(u64) -> u64) {
+    for case in Case::all_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/limits/projects.case")) {
+        let (right, veteran) = (case.report(), case.program().unwrap());
+        let (mut request, mut amount) = (case.request.clone(), 0);
+        loop {
+            set(&mut request, amount);
+            let novice = case.program().unwrap();
+            let outcomes = [&novice, &veteran].map(|program| program.render(&request));
+            for outcome in &outcomes {
+                let report = describe(outcome);
+                let Some(limit) = limit_in(outcome) else {
+                    assert_eq!(report, right, "{} within {amount}", case.title);
+                    continue;
+                };
+                let is_clear = limit.location.is_some() && limit.hints.concat().contains(flag);
+                assert!(is_clear && outcome.output.is_none(), "{} within {amount}: {report}", case.title);
+            }
+            assert_eq!(describe(&novice.render(&case.request)), right, "{} after {amount}", case.title);
+            if outcomes.iter().all(|outcome| limit_in(outcome).is_none()) {
+                break;
+            }
+            amount = next(amount);
+        }
+        assert!(amount > 0, "{} never met {flag}", case.title);
+    }
+}
+
+#[test]
+fn any_number_of_steps_gives_the_limit_or_the_right_result() {
+    sweep("--max-steps", |request, steps| request.limits.max_steps = steps, |steps| steps + 1 + steps / 100);
+}
+
+#[test]
+fn any_amount_of_memory_gives_the_limit_or_the_right_result() {
+    sweep("--max-memory", |request, bytes| request.limits.max_memory = bytes, |bytes| bytes + 64 + bytes / 20);
+}
