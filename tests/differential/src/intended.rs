@@ -17,6 +17,11 @@ const RULES: &[Rule] = &[
         says(&it.ours, "toml.decode") && (says(&it.ours, "duplicate key") || says(&it.ours, "cannot extend value"))
     }),
     ("the reference refuses a TOML integer past 64 bits", |it| says(&it.theirs, "out of range for int64")),
+    ("the reference refuses a `!!int` past 64 bits", |it| {
+        let Outcome::Failed(message) = &it.theirs else { return false };
+        let number = message.split_once("` as a !!int").and_then(|(before, _)| before.rsplit('`').next());
+        number.is_some_and(|number| number.len() >= 19 && number.bytes().all(|byte| b"0123456789+-_".contains(&byte)))
+    }),
     ("the reference ends an inline TOML table with a comma", |it| {
         it.project.text().contains("toml.encode")
             && outputs(it).is_some_and(|(ours, theirs)| ours.replace(", }", "}") == theirs.replace(", }", "}"))

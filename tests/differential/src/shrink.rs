@@ -74,9 +74,8 @@ fn runs_of_lines(text: &str) -> Vec<Range<usize>> {
     let is_whole = |cut: &Range<usize>| {
         let (removed, rest) = (&text[cut.clone()], &text[cut.end..]);
         let takes_heading = removed.starts_with("-- ") || removed.contains("\n-- ");
-        !(takes_heading && !rest.starts_with("-- ") && !rest.is_empty())
-            && !removed.contains("schema-inspect")
-            && !removed.contains("openapi-v3")
+        let splits_pair = removed.contains("schema-inspect") || removed.contains("openapi-v3");
+        !splits_pair && (!takes_heading || rest.starts_with("-- ") || rest.is_empty())
     };
     runs.map(|run| run[0].start..run[run.len() - 1].end).filter(is_whole).collect()
 }
