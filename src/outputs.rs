@@ -10,6 +10,7 @@ use crate::{
     arguments::Settings,
     console::{self, Result, input_error, printable},
     inputs::Reader,
+    interrupt,
 };
 
 /// What `-o` asks for. The first of each kind wins.
@@ -99,7 +100,7 @@ pub fn new_files<'a>(output: &'a Output, reader: &'a Reader) -> Vec<NewFile<'a>>
 pub fn write_directory(output: &Output, path: &Path, emptied: bool, reader: &Reader) -> Result {
     let (inputs, files) = (reader.protected(), new_files(output, reader));
     let directory = OutputDirectory::new(path, &inputs)?;
-    if emptied { directory.write_only(&files) } else { directory.write(&files) }?;
+    interrupt::held_during(|| Ok(if emptied { directory.write_only(&files) } else { directory.write(&files) }?))?;
     let mut listing = String::new();
     for file in files {
         let shown = tidy(&path.join(ytt_files::relative_path(file.path)?));

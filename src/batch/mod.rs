@@ -1,14 +1,12 @@
 //! `ytt batch`: one program, many jobs.
 
 mod each;
-mod interrupt;
 mod requests;
 mod shard;
 mod tally;
 
 use std::path::PathBuf;
 
-use interrupt::Interrupt;
 pub use shard::Shard;
 use ytt_engine::{Batch, Ending, Program, Task};
 
@@ -16,6 +14,7 @@ use crate::{
     arguments::Settings,
     console::{self, Result, Stop, input_error},
     inputs::Reader,
+    interrupt::Interrupt,
     outputs::{self, OutputType},
 };
 

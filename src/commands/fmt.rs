@@ -4,6 +4,7 @@ use crate::{
     arguments::Settings,
     console::{self, Result, input_error, printable},
     inputs::{Input, Reader, is_yaml},
+    interrupt,
 };
 
 struct Formatted {
@@ -48,5 +49,5 @@ fn write(files: &[Formatted]) -> Result {
         let path = input.path().ok_or_else(|| input_error(format!("--write cannot rewrite '{}'", input.origin())))?;
         changes.extend(changed.then_some((path, text.as_bytes())));
     }
-    Ok(ytt_files::replace(changes)?)
+    interrupt::held_during(|| Ok(ytt_files::replace(changes)?))
 }

@@ -155,3 +155,18 @@ fn an_inspection_empties_no_directory() {
     assert!(run.code == Some(0) && run.stderr.contains("writes no files"), "{run:#?}");
     assert_eq!(project.listing("out"), "old.txt");
 }
+
+#[test]
+fn a_signal_waits_for_the_files_to_be_written() {
+    const FILES: usize = 2000;
+    let project = Project::new(&[]);
+    (0..FILES).for_each(|number| project.write(&format!("config/{number}.yml"), "a: 1"));
+    let mut child = project.shell(&format!("exec ytt -f config {ADD} out > /dev/null")).spawn().unwrap();
+    while !project.path("out").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    project.run(&format!("kill -INT {}", child.id()));
+    assert!(matches!(child.wait().unwrap().code(), Some(0 | 130)));
+    let written = project.tree("out");
+    assert!(written.len() == FILES && written.keys().all(|name| name.ends_with(".yml")));
+}

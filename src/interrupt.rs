@@ -1,4 +1,4 @@
-//! Ctrl-C and termination cancel a batch instead of killing it, so that no file or line is left half written.
+//! Ctrl-C and termination cancel a batch, or wait for a write, so that no file or line is left half written.
 
 use std::sync::{
     Arc,
@@ -11,7 +11,7 @@ use signal_hook::{
 };
 use ytt_engine::Cancel;
 
-use crate::console::{Result, input_error};
+use crate::console::{Result, Stop, input_error};
 
 #[derive(Default)]
 pub struct Interrupt {
@@ -40,4 +40,11 @@ impl Interrupt {
     pub fn signal(&self) -> Option<u8> {
         Some(self.signal.load(Ordering::SeqCst) as u8).filter(|signal| *signal != 0)
     }
+}
+
+/// Lets `write` finish before a signal ends the command.
+pub fn held_during(write: impl FnOnce() -> Result) -> Result {
+    let interrupt = Interrupt::listen()?;
+    write()?;
+    interrupt.signal().map_or(Ok(()), |signal| Err(Stop::Signalled(signal)))
 }
