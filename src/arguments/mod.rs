@@ -20,10 +20,23 @@ use crate::{
 };
 
 pub fn parse(arguments: Vec<OsString>, settings: &mut Settings) -> Result<Run> {
+    read(&arguments, settings).inspect_err(|_| settings.json_diagnostics = asks_for_json(&arguments))
+}
+
+/// Whether the last `--diagnostics` says `json`, among arguments that could not be read as a whole.
+fn asks_for_json(arguments: &[OsString]) -> bool {
+    let form = |(at, word): (usize, &OsString)| match word.to_str()?.strip_prefix("--diagnostics")? {
+        "" => Some(arguments.get(at + 1)? == "json"),
+        rest => Some(rest.strip_prefix('=')? == "json"),
+    };
+    arguments.iter().enumerate().rev().find_map(form).unwrap_or(false)
+}
+
+fn read(arguments: &[OsString], settings: &mut Settings) -> Result<Run> {
     // Building every flag costs more than a small render. A failure is worth the full parser's suggestions.
-    let matches = (parser(Some(&arguments)).try_get_matches_from(&arguments))
-        .or_else(|_| parser(None).try_get_matches_from(&arguments))
-        .map_err(|error| usage_error(&error, &arguments))?;
+    let matches = (parser(Some(arguments)).try_get_matches_from(arguments))
+        .or_else(|_| parser(None).try_get_matches_from(arguments))
+        .map_err(|error| usage_error(&error, arguments))?;
     let chosen = matches.subcommand().and_then(|(name, matches)| Some((commands::find(name)?, matches)));
     let command = chosen.map_or(&ROOT, |(command, _)| command);
     // Flags may stand on either side of the subcommand.

@@ -118,3 +118,13 @@ fn completion_offers_the_flags() {
     assert!(project.output("ytt completion fish").contains("Follow every symbolic link"));
     assert!(!project.output("ytt completion fish --no-descriptions").contains("Follow every symbolic link"));
 }
+
+#[test]
+fn errors_in_the_arguments_can_be_json() {
+    let project = project();
+    for line in ["--diagnostics json --nope", "--nope --diagnostics=json", "-v x check --diagnostics json"] {
+        let stderr = project.refuses(&format!("ytt {line}"), r#""kind":"input""#);
+        assert!(stderr.starts_with('{') && stderr.lines().count() == 1, "{stderr}");
+    }
+    project.refuses("ytt --diagnostics json --nope --diagnostics text", "ytt: Error: unknown flag");
+}
