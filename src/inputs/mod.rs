@@ -19,6 +19,8 @@ use crate::{
     console::{Result, input_error},
 };
 
+const STDIN_NAME: &str = "stdin.yml";
+
 /// One file, wherever it comes from.
 pub enum Input {
     Disk(Source),
@@ -100,7 +102,7 @@ impl<'a> Reader<'a> {
         if place == "-" {
             let content = ytt_files::read_limited(self.take_stdin()?, None)
                 .map_err(|error| input_error(format!("cannot read standard input: {error}")))?;
-            Ok(vec![Input::Stdin { name: name.unwrap_or("stdin.yml").to_owned(), content }])
+            Ok(vec![Input::Stdin { name: name.unwrap_or(STDIN_NAME).to_owned(), content }])
         } else if let Some(url) = Url::new(place) {
             Ok(vec![Input::Web { name: name.unwrap_or(url.file_name()).to_owned(), url }])
         } else {
@@ -143,8 +145,8 @@ impl Input {
     fn into_file(self) -> File {
         match self {
             Self::Disk(source) => source.lazy(),
-            Self::Stdin { name, content } => File::new(name, content).named(),
-            Self::Web { name, url } => File::lazy(name, move || url.get()).named(),
+            Self::Stdin { name, content } => File::new(STDIN_NAME, content).renamed(name).named(),
+            Self::Web { name, url } => File::lazy(url.file_name().to_owned(), move || url.get()).renamed(name).named(),
         }
     }
 }

@@ -122,3 +122,15 @@ fn bulk_input_and_output_are_json() {
     project.refuses("ytt --bulk-in files", "not JSON");
     project.refuses(r#"ytt --bulk-in '{"files": [1]}'"#, "to have the form");
 }
+
+#[test]
+fn a_mark_finds_a_renamed_file_by_either_name() {
+    let project = Project::new(&[("raw", "a: 1 #@ 2\n")]);
+    for line in [
+        "ytt -f new.yml=raw --file-mark raw:type=yaml-plain",
+        "ytt -f new.yml=raw --file-mark new.yml:type=yaml-plain",
+        "ytt -f new.yml=- --file-mark stdin.yml:type=yaml-plain < raw",
+    ] {
+        assert_eq!(project.output(line), "a: 1\n");
+    }
+}

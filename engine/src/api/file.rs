@@ -14,6 +14,8 @@ pub(crate) enum Content {
 #[derive(Clone)]
 pub struct File {
     pub(crate) path: String,
+    /// The path before [`File::renamed`].
+    pub(crate) former_path: Option<String>,
     pub(crate) content: Content,
     pub(crate) named: bool,
 }
@@ -24,17 +26,22 @@ impl File {
 
     /// A file at `path`, which is relative to the project's root and has `/` between its parts.
     pub fn new(path: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
-        Self { path: path.into(), content: Content::Ready(Arc::new(content.into())), named: false }
+        Self { path: path.into(), former_path: None, content: Content::Ready(Arc::new(content.into())), named: false }
     }
 
     /// A file that is read once, when it is first needed, or never.
     pub fn lazy(path: impl Into<String>, read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self { path: path.into(), content: Content::Lazy(Arc::new(read)), named: false }
+        Self { path: path.into(), former_path: None, content: Content::Lazy(Arc::new(read)), named: false }
     }
 
     /// Marks a file that the user asked for by name, and so would want to be warned about if nothing uses it.
     pub fn named(self) -> Self {
         Self { named: true, ..self }
+    }
+
+    /// Gives it another path, as `-f NAME=PATH` does. A file mark may name either.
+    pub fn renamed(self, path: impl Into<String>) -> Self {
+        Self { path: path.into(), former_path: Some(self.path), ..self }
     }
 
     /// The path that it was given.

@@ -20,7 +20,7 @@ impl<'v> DataModule<'v> {
     fn list(&self, vm: &Vm<'v>, path: &str) -> Result<Value<'v>> {
         let (project, (from, rest)) = (self.0.project(), self.0.anchor(path));
         let missing = || {
-            error(format!("there is no directory {path} among the inputs"))
+            error(format!("there is no directory \"{path}\" among the inputs"))
                 .suggest(rest, project.directory_names_below(from))
         };
         let directory = project.find_directory(from, rest).ok_or_else(missing)?;

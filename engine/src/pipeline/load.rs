@@ -76,7 +76,7 @@ impl<'v> Scope<'v> {
     fn no_such_file(&self, from: DirectoryId, path: &str) -> Error {
         let project = self.project();
         let nearby = project.files_below(from).into_iter().map(|source| project.path_within(from, source));
-        let problem = error(format!("there is no file {path} among the inputs")).suggest(path, nearby);
+        let problem = error(format!("there is no file \"{path}\" among the inputs")).suggest(path, nearby);
         let name = path.rsplit('/').next();
         let namesake = project.files_below(self.root).into_iter().find(|source| source.path.rsplit('/').next() == name);
         match namesake {

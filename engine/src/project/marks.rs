@@ -47,14 +47,16 @@ pub(super) fn apply(files: Vec<File>, marks: &[String]) -> Result<Vec<Source>> {
         let Some((pattern, (key, value))) = parts else {
             return Err(problem("is not of the form path:key=value").into());
         };
-        let mut matched = false;
-        for (_, marks) in
-            files.iter().zip(&mut marked).filter(|(file, marks)| !marks.exclude && matches(pattern, &file.path))
-        {
-            marks.set(key, value, problem)?;
-            matched = true;
+        let fitting = |path_of: fn(&File) -> &str| -> Vec<usize> {
+            (0..files.len()).filter(|&at| !marked[at].exclude && matches(pattern, path_of(&files[at]))).collect()
+        };
+        // The reference knows a renamed file only by its former path.
+        let mut matched = fitting(|file| file.former_path.as_deref().unwrap_or(&file.path));
+        if matched.is_empty() {
+            matched = fitting(File::path);
         }
-        if !matched {
+        matched.iter().try_for_each(|&at| marked[at].set(key, value, problem))?;
+        if matched.is_empty() {
             let problem = problem("matches no file").suggest(pattern, files.iter().map(File::path));
             return Err(problem.hint("marks go by the paths that --files-inspect lists without them").into());
         }
@@ -97,7 +99,8 @@ impl<'a> Marks<'a> {
             self.r#type.unwrap_or(Type { language: by_name.map(|row| row.1), is_plain: false });
         let is_named_module = rest.is_some() && before.is_some_and(|before| before.eq_ignore_ascii_case("lib"));
         let is_module = language == Some(Language::Starlark) || language.is_some() && is_named_module;
-        let by_default = self.for_output || language.is_some() && !is_module;
+        let is_marked_template = self.r#type.is_some() && !is_plain && language != Some(Language::Starlark);
+        let by_default = self.for_output || is_marked_template || language.is_some() && !is_module;
         let for_output = if some_are_exclusive { self.exclusive } else { by_default };
         Class { language, is_plain: is_plain && !is_module, is_module, for_output }
     }

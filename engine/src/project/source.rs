@@ -84,7 +84,7 @@ impl<T> PerDialect<T> {
 
 impl Source {
     pub(super) fn new(file: File, id: FileId, input: usize, class: Class) -> Self {
-        let File { path, content, named } = file;
+        let File { path, content, named, .. } = file;
         Self {
             path: path.into(),
             id,

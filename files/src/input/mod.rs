@@ -35,7 +35,7 @@ pub fn find_named(argument: &OsStr, links: &Links) -> Result<Vec<Source>> {
     if let (Some(name), [source]) = (name, &mut sources[..])
         && source.named
     {
-        source.name = name.to_owned();
+        source.new_name = Some(name.to_owned());
     }
     Ok(sources)
 }
@@ -47,7 +47,13 @@ pub fn find(path: &Path, links: &Links) -> Result<Vec<Source>> {
         links::Entry::Directory => walk::files_below(path, links),
         entry => {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            Ok(vec![Source { name, path: path.to_owned(), named: true, is_pipe: entry == links::Entry::Pipe }])
+            Ok(vec![Source {
+                name,
+                new_name: None,
+                path: path.to_owned(),
+                named: true,
+                is_pipe: entry == links::Entry::Pipe,
+            }])
         }
     }
 }

@@ -14,6 +14,8 @@ use crate::{Result, cannot_read};
 #[derive(Clone, Debug)]
 pub struct Source {
     pub(super) name: String,
+    /// The `NAME` of `NAME=PATH`.
+    pub(super) new_name: Option<String>,
     pub(super) path: PathBuf,
     pub(super) named: bool,
     pub(super) is_pipe: bool,
@@ -22,7 +24,7 @@ pub struct Source {
 impl Source {
     /// Its path in the project, with `/` between the parts. Bytes that are not UTF-8 become U+FFFD.
     pub fn name(&self) -> &str {
-        &self.name
+        self.new_name.as_ref().unwrap_or(&self.name)
     }
 
     /// Where it is on disk.
@@ -56,6 +58,7 @@ impl Source {
     }
 
     fn mark(&self, file: File) -> File {
+        let file = self.new_name.iter().fold(file, File::renamed);
         if self.named { file.named() } else { file }
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn files_below(root: &Path, links: &Links) -> Result<Vec<Source>> {
                     }
                     pending.push(Pending { path, prefix: name + "/", trail });
                 }
-                entry => found.push(Source { name, path, named: false, is_pipe: entry == Entry::Pipe }),
+                entry => found.push(Source { new_name: None, name, path, named: false, is_pipe: entry == Entry::Pipe }),
             }
         }
     }
