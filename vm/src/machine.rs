@@ -108,6 +108,10 @@ impl<'v> Vm<'v> {
         self.has_unknowns.set(true);
     }
 
+    pub fn expects_unknowns(&self) -> bool {
+        self.has_unknowns.get()
+    }
+
     /// Where the running module function was called. Read it before calling back into a template.
     pub fn call_site(&self) -> Pos {
         self.call_site.get()

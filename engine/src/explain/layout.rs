@@ -31,7 +31,7 @@ impl<'v> Explanation<'v> {
 /// What a step is called. `is_schema` tells the files that declare defaults.
 fn verb(change: Change, pos: Pos, is_schema: &dyn Fn(Pos) -> bool) -> &'static str {
     match change {
-        Change::Set if is_schema(pos) => "default",
+        Change::Set | Change::Added if is_schema(pos) => "default",
         Change::Edited => Change::Merged.name(),
         _ => change.name(),
     }

@@ -194,3 +194,9 @@ impl<'v> Site<'_, 'v> {
         )
     }
 }
+
+/// Whether the item finds its targets with `by=`.
+pub(crate) fn has_matcher(item: &Item<'_>) -> bool {
+    let mut arguments = item.annotation("overlay/match").into_iter().flat_map(|annotation| annotation.arguments);
+    arguments.any(|argument| argument.keyword == Some("by"))
+}

@@ -13,7 +13,7 @@ use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Result, Vm};
 use ytt_yaml::{Annotation, Item, Kind as Collection, Pos};
 
-pub(crate) use directive::{ANNOTATIONS, REPLACE_WHOLE, has_action};
+pub(crate) use directive::{ANNOTATIONS, REPLACE_WHOLE, has_action, has_matcher};
 use editor::Editor;
 use expectation::Expectation;
 pub(crate) use module::module;

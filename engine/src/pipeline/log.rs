@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use foldhash::HashSet;
-use ytt_compiler::diagnostic::{Kind, Problem};
+use ytt_compiler::diagnostic::{Error, Kind, Problem, Result};
 
 use crate::project::{Project, Source};
 
@@ -37,6 +37,15 @@ impl Log {
             notes.in_order.push(problem);
             self.has_notes.store(true, Relaxed);
         }
+    }
+
+    /// Notes work that was deferred. Any other error stays one.
+    pub fn defer(&self, error: Error) -> Result<()> {
+        if !error.is_deferred() {
+            return Err(error);
+        }
+        error.into_problems().into_iter().for_each(|problem| self.note(problem));
+        Ok(())
     }
 
     pub fn note_read(&self, source: &Source) {

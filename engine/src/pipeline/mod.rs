@@ -16,7 +16,7 @@ mod supplied;
 mod templates;
 mod values;
 
-use ytt_compiler::diagnostic::{Error, Result};
+use ytt_compiler::diagnostic::Result;
 use ytt_vm::Vm;
 use ytt_yaml::Pos;
 
@@ -46,16 +46,11 @@ pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Lef
         Task::Render => writer.files(root.evaluate(vm)?).inspect(|_| session.log.warn_of_unread_files(session.project)),
         Task::Explain(query) => explain(vm, root, query, writer),
         Task::Check => match root.evaluate(vm).and_then(|files| writer.check(files)) {
-            Err(error) if !error.is_deferred() => Err(error),
-            result => {
-                result
-                    .err()
-                    .map(Error::into_problems)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|problem| session.log.note(problem));
+            Ok(()) => {
+                session.log.warn_of_unread_files(session.project);
                 Ok(Output::default())
             }
+            Err(error) => session.log.defer(error).map(|()| Output::default()),
         },
     }
 }
@@ -65,8 +60,7 @@ fn explain<'v>(vm: &Vm<'v>, root: Library<'v>, query: &Query, writer: Writer<'_,
     let documents =
         if query.of_data_values { vm.slice(&[root.values(vm)?.document])? } else { root.evaluate(vm)?.documents };
     let explanations = explain::explain(vm, documents, query)?;
-    let schemas = &root.plan()?.schemas;
-    let is_schema = |pos: Pos| !pos.file.is_supplied() && schemas.contains(&pos.file.index());
+    let is_schema = |pos: Pos| pos.is_known() && !pos.file.is_supplied() && session.project.is_schema(pos.file);
     let locator = &mut Locator::new(session.project, session.supplied);
     match session.request.format {
         Format::Json | Format::JsonLines => writer.document(explain::as_data(vm, &explanations, locator, &is_schema)?),

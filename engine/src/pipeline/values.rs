@@ -1,10 +1,10 @@
 //! The first half of a library's pipeline: its schema, its data values and their validation.
 
-use std::cell::Cell;
+use std::{cell::Cell, slice};
 
 use ytt_compiler::diagnostic::{Error, Kind, Problem, Result};
 use ytt_vm::{Value, Vm};
-use ytt_yaml::{FileId, Item, Meta, Node, Pos};
+use ytt_yaml::{FileId, Item, Meta, Node, Pos, Unknown};
 
 use super::{
     baseline::Baseline,
@@ -17,7 +17,7 @@ use crate::{
     overlay::{self, Style},
     project::Role,
     report::key_name,
-    schema::Schema,
+    schema::{Schema, key_text},
     tree::rewrite,
     validation,
 };
@@ -80,7 +80,12 @@ impl<'v> Library<'v> {
         let (own, onward): (Vec<&Layer<'v>>, Vec<_>) =
             layers.iter().filter(|layer| layer.role == Role::Values).partition(|layer| layer.route.is_empty());
         for layer in &own {
-            let added = self.add_values(vm, schema.as_ref(), values, layer);
+            let added = match (self.add_values(vm, schema.as_ref(), values, layer), values) {
+                (Err(error), Some(values)) if error.is_deferred() => {
+                    self.add_what_is_known(vm, schema.as_ref(), values, layer, error).map(Some)
+                }
+                (added, _) => added,
+            };
             values = added.map_err(|error| self.during("data values", files, &own, error))?;
         }
         let files = vm.slice_with(files.len() + own.len(), |at| {
@@ -138,6 +143,8 @@ impl<'v> Library<'v> {
             return Ok(values);
         }
         let Some(values) = values else { return Ok(Some(layer.document)) };
+        let unfolds = schema.filter(|_| vm.expects_unknowns());
+        let values = unfolds.map_or(Ok(values), |schema| schema.unfold(vm, values, &layer.document))?;
         let admits_keys = schema.filter(|_| layer.style == Style::Annotated);
         let document = admits_keys.map_or(Ok(layer.document), |schema| schema.admit(vm, layer.document))?;
         let merge = |style| self.overlay(vm, style).merge_document(values, document);
@@ -152,6 +159,37 @@ impl<'v> Library<'v> {
             (failure, _) => failure,
         }
         .map(Some)
+    }
+
+    /// Adds a layer that has to look at an unknown, one key at a time. The keys that do become unknown themselves.
+    #[cold]
+    fn add_what_is_known(
+        self,
+        vm: &Vm<'v>,
+        schema: Option<&Schema<'v>>,
+        mut values: Item<'v>,
+        layer: &Layer<'v>,
+        deferral: Error,
+    ) -> Result<Item<'v>> {
+        let edits = match (values.value, layer.document.value) {
+            (Node::Map(_), Node::Map(edits)) if !overlay::has_action(&layer.document) => edits.get(),
+            _ => return Err(deferral),
+        };
+        let only = |edit: &'v Item<'v>| Item { value: Node::map(slice::from_ref(edit)), ..layer.document };
+        for edit in edits {
+            values = match self.add_values(vm, schema, Some(values), &Layer { document: only(edit), ..*layer }) {
+                // A matcher may have reached any key.
+                Err(error) if overlay::has_matcher(edit) => return Err(error),
+                Err(error) => {
+                    self.session.log.defer(error)?;
+                    let unknown = vm.alloc(Unknown { path: vm.str(&key_text(edit.key))?, pos: edit.pos });
+                    let edit = vm.alloc(Item::entry(edit.key, Node::Unknown(unknown), edit.pos));
+                    self.overlay(vm, Style::Plain).merge_document(values, only(edit))?
+                }
+                Ok(added) => added.unwrap_or(values),
+            };
+        }
+        Ok(values)
     }
 
     fn validate(self, vm: &Vm<'v>, schema: Option<&Schema<'v>>, values: Item<'v>) -> Result<()> {

@@ -4,7 +4,7 @@ use ytt_compiler::{
     Language,
     diagnostic::{Error, Kind, Problem, Result},
 };
-use ytt_yaml::{Annotation, ArgumentValue, Node, Pos, read};
+use ytt_yaml::{Annotation, ArgumentValue, FileId, Node, Pos, read};
 
 use super::{Dialect, DirectoryId, Project, Source};
 
@@ -51,6 +51,10 @@ impl Project {
     pub fn plan(&self, library: DirectoryId, dialect: Dialect) -> Result<&Plan> {
         let plan = self.directory(library).plans.slot(dialect).get_or_init(|| self.make_plan(library, dialect));
         plan.as_deref().map_err(Error::clone)
+    }
+
+    pub fn is_schema(&self, file: FileId) -> bool {
+        matches!(role(&self.sources[file.index()], self.dialect), Ok(Some(Role::Schema)))
     }
 
     /// Compiles files in about the order that a render needs them.

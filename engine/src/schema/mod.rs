@@ -8,6 +8,7 @@ mod path;
 mod read;
 mod required;
 mod types;
+mod unfold;
 
 use ytt_vm::{Result, Vm};
 use ytt_yaml::Item;
@@ -43,6 +44,11 @@ impl<'v> Schema<'v> {
     /// A `@data/values` document, made ready to merge: it may add keys to a `@schema/map-of` without asking.
     pub fn admit(&self, vm: &Vm<'v>, document: Item<'v>) -> Result<Item<'v>> {
         admit::new_keys(vm, self.root, document)
+    }
+
+    /// `values`, made ready for `layer` to merge into the maps that are unknown.
+    pub fn unfold(&self, vm: &Vm<'v>, values: Item<'v>, layer: &Item<'v>) -> Result<Item<'v>> {
+        Ok(Item { value: unfold::unknown_maps(vm, self.root, values.value, layer)?, ..values })
     }
 
     /// `values` with the missing defaults filled in, or every mismatch. `checked` is an earlier result of this
