@@ -25,6 +25,7 @@ use syntax::ast::Output;
 use template::Yaml;
 
 pub use disassemble::disassemble;
+pub use template::placeholders;
 
 /// The languages that a file can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

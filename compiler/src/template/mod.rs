@@ -16,6 +16,8 @@ use crate::context::Context;
 use crate::diagnostic::Result;
 use crate::syntax::Tokens;
 
+pub use warnings::placeholders;
+
 pub enum Yaml<'a> {
     /// Documents that no code has a part in.
     Constant(&'a [Item<'a>]),
@@ -27,7 +29,7 @@ pub fn yaml<'a>(context: &mut Context<'a>, text: &'a str) -> Result<Yaml<'a>> {
     if memchr::memmem::find(text.as_bytes(), b"#@").is_some() {
         let template = read::template(text, context.arena, options)?;
         if template.comments.iter().any(|comment| comment.text.starts_with('@')) {
-            warnings::placeholders(context, text, &template.map_key_lines);
+            context.unit.warnings.extend(placeholders(options.file, text, &template.map_key_lines));
             let directives = comments::directives(context, &template.comments)?;
             let plan = plan::plan(context, &template, &directives)?;
             if plan.documents.steps.is_empty() && plan.last_code.is_empty() {
@@ -38,6 +40,6 @@ pub fn yaml<'a>(context: &mut Context<'a>, text: &'a str) -> Result<Yaml<'a>> {
         }
     }
     let plain = read::plain(text, context.arena, options)?;
-    warnings::placeholders(context, text, &plain.map_key_lines);
+    context.unit.warnings.extend(placeholders(options.file, text, &plain.map_key_lines));
     Ok(Yaml::Constant(plain.documents))
 }

@@ -1,22 +1,25 @@
 //! What the language ignores, but is almost surely a mistake.
 
-use ytt_yaml::{Item, Node};
+use ytt_yaml::{FileId, Item, Node, Pos};
 
 use super::comments::{Directive, OWN_ANNOTATIONS, Role};
 use crate::context::{Context, Place};
+use crate::diagnostic::{Kind, Problem};
 
 const STATEMENT_WORDS: [&str; 10] = ["if", "elif", "else", "for", "while", "def", "end", "load", "return", "break"];
 
-/// `lines` are those on which a map is a key.
-pub fn placeholders(context: &mut Context, text: &str, lines: &[u32]) {
+/// A warning for each `{{ placeholder }}` in YAML. `lines` are those on which a map is a key.
+pub fn placeholders(file: FileId, text: &str, lines: &[u32]) -> Vec<Problem> {
     let mut wanted = lines.to_vec();
     wanted.sort_unstable();
     let numbered = (1..).zip(text.lines()).take(wanted.last().map_or(0, |&last| last as usize));
-    for (line, _) in numbered.filter(|(line, text)| wanted.binary_search(line).is_ok() && text.contains("{{")) {
-        let problem =
-            context.error(Place::line(line), "YAML reads `{{ … }}` as a map inside a map, not as a placeholder");
-        context.warn(problem.hint("put it in quotes to keep it as text, or compute the value with `#@ expression`"));
-    }
+    let warning = |(line, _)| {
+        Problem::new(Kind::Syntax, "YAML reads `{{ … }}` as a map inside a map, not as a placeholder")
+            .at(Pos { file, line })
+            .warning()
+            .hint("put it in quotes to keep it as text, or compute the value with `#@ expression`")
+    };
+    numbered.filter(|(line, text)| wanted.binary_search(line).is_ok() && text.contains("{{")).map(warning).collect()
 }
 
 fn known_annotations(context: &Context) -> impl Iterator<Item = &'static str> + Clone + use<> {

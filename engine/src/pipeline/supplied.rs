@@ -1,6 +1,9 @@
 //! Turning the values that a request supplies into layers.
 
-use ytt_compiler::diagnostic::{Kind, Problem, Result};
+use ytt_compiler::{
+    diagnostic::{Kind, Problem, Result},
+    placeholders,
+};
 use ytt_vm::Vm;
 use ytt_yaml::{FileId, Item, MAX_DEPTH, Meta, Node, Pos, Unknown, read};
 
@@ -78,7 +81,9 @@ fn parse<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Pos) -
             return Err(problem.at(Pos { line: code.line, ..pos }).hint(hint).into());
         }
     }
-    Ok(decode::guarded(vm, |guard| read::plain_within(text, vm.arena(), options, guard))?.documents)
+    let plain = decode::guarded(vm, |guard| read::plain_within(text, vm.arena(), options, guard))?;
+    placeholders(pos.file, text, &plain.map_key_lines).into_iter().for_each(|warning| session.log.note(warning));
+    Ok(plain.documents)
 }
 
 /// The documents with each `!unknown` made an unknown value.

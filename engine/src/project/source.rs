@@ -162,8 +162,9 @@ impl Source {
             };
             if is_plain {
                 let text = str::from_utf8(text).unwrap_or_default();
-                let documents = read::plain(text, arena, read::Options { file, strict })?.documents;
-                return Ok(Unit { file, constant: Some(documents), ..Unit::default() });
+                let plain = read::plain(text, arena, read::Options { file, strict })?;
+                let warnings = ytt_compiler::placeholders(file, text, &plain.map_key_lines);
+                return Ok(Unit { file, constant: Some(plain.documents), warnings, ..Unit::default() });
             }
             let vocabulary = vocabulary();
             let options =
