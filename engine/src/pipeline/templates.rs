@@ -5,7 +5,7 @@ use ytt_compiler::{
     diagnostic::{Error, Kind, Problem, Result, Severity},
 };
 use ytt_vm::{Instance, Value, Vm};
-use ytt_yaml::Item;
+use ytt_yaml::{Item, Node, Unknown};
 
 use super::library::{Context, Library};
 use crate::{
@@ -53,6 +53,10 @@ impl<'v> Library<'v> {
             // What the deferred files would have made may be just what the overlay needs.
             Err(error) if !deferred.is_empty() && !error.is_fatal() => {
                 deferred.push(postponed(error.first(), &deferred[0]))
+            }
+            // An unknown document may turn out to be empty, and so not count as a match.
+            Err(error) if let Some(unknown) = unknown_document(&yaml).filter(|_| !error.is_fatal()) => {
+                deferred.push(postponed(error.first(), ytt_vm::deferred(unknown).first()))
             }
             result => result?,
         }
@@ -144,9 +148,13 @@ fn run_files<'v>(vm: &Vm<'v>, context: &'v Context<'v>) -> Result<Results<'v>> {
     Ok(results)
 }
 
+fn unknown_document<'v>(files: &[(usize, &'v [Item<'v>])]) -> Option<&'v Unknown<'v>> {
+    let mut documents = files.iter().flat_map(|(_, documents)| *documents);
+    documents.find_map(|document| if let Node::Unknown(unknown) = document.value { Some(unknown) } else { None })
+}
+
 fn postponed(failure: &Problem, cause: &Problem) -> Problem {
-    let problem =
-        Problem::new(Kind::Unknown, "this overlay cannot be judged until the templates that were deferred have run");
+    let problem = Problem::new(Kind::Unknown, "this overlay cannot be judged until every document is known");
     let unknown = cause.details.iter().filter(|_| cause.severity == Severity::Deferred).cloned().collect();
     Problem { details: unknown, ..problem.at(failure.pos) }
 }

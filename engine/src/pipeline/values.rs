@@ -144,6 +144,10 @@ impl<'v> Library<'v> {
         }
         let Some(values) = values else { return Ok(Some(layer.document)) };
         let unfolds = schema.filter(|_| vm.expects_unknowns());
+        if let Some(schema) = unfolds.filter(|_| layer.style == Style::Plain) {
+            // What goes into an unknown value is lost, so it is checked before.
+            schema.check(vm, layer.document, values)?;
+        }
         let values = unfolds.map_or(Ok(values), |schema| schema.unfold(vm, values, &layer.document))?;
         let admits_keys = schema.filter(|_| layer.style == Style::Annotated);
         let document = admits_keys.map_or(Ok(layer.document), |schema| schema.admit(vm, layer.document))?;
