@@ -197,20 +197,6 @@ impl Error {
         })
     }
 
-    /// As [`Error::or_at`]; and a problem from inside a callback gains `pos` as the place that called it.
-    pub fn or_from(self, pos: Pos) -> Self {
-        const CALLER: &str = "the overlay";
-        let is_called = |step: &Step| matches!(step, Step::Call { function, .. } if function == CALLER);
-        self.edit(|problem| {
-            if !problem.pos.is_known() {
-                problem.pos = pos;
-                problem.kind = if problem.kind == Kind::Evaluation { Kind::Overlay } else { problem.kind };
-            } else if problem.kind != Kind::Overlay && !problem.trace.iter().any(is_called) {
-                problem.trace.push(Step::Call { function: CALLER.to_owned(), pos });
-            }
-        })
-    }
-
     /// Records what the pipeline was doing.
     pub fn during(mut self, phase: &str) -> Self {
         abridge(&mut self.0);

@@ -9,12 +9,13 @@ mod encode;
 mod explain;
 mod modules;
 mod overlay;
+mod path;
 mod pipeline;
+mod program;
 mod project;
 mod report;
 mod schema;
 mod tree;
-mod validation;
 mod workspace;
 
 /// Runs the examples of the manual's page.
@@ -24,3 +25,4 @@ struct Manual;
 
 pub use api::*;
 pub use batch::{Batch, Ending, Renderer};
+pub use program::{Program, format};

@@ -1,6 +1,6 @@
 //! Errors, warnings and deferred work, as data.
 
-use std::{fmt, ops::Deref};
+use std::ops::Deref;
 
 pub use ytt_compiler::diagnostic::{Kind, Severity};
 
@@ -87,18 +87,6 @@ impl Diagnostic {
         self.trace.insert(0, Step { name: phase.into(), location: None });
         self
     }
-
-    /// One JSON object on one line, with no line break.
-    pub fn to_json(&self) -> String {
-        crate::report::to_json(self)
-    }
-}
-
-impl Diagnostics {
-    /// The layout of `Display`, with ANSI colours.
-    pub fn to_coloured(&self) -> String {
-        crate::report::to_text(self, true)
-    }
 }
 
 impl From<Diagnostic> for Diagnostics {
@@ -114,11 +102,3 @@ impl Deref for Diagnostics {
         &self.0
     }
 }
-
-impl fmt::Display for Diagnostics {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&crate::report::to_text(self, false))
-    }
-}
-
-impl std::error::Error for Diagnostics {}

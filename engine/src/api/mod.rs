@@ -1,18 +1,19 @@
-//! Everything that callers see.
+//! What callers give a program, and what they get back.
 
 mod diagnostic;
 mod file;
+mod json_values;
+mod options;
 mod outcome;
-mod program;
 mod request;
 mod values;
 
 pub use diagnostic::{Detail, Diagnostic, Diagnostics, Kind, Location, Severity, Step};
 pub(crate) use file::Content;
 pub use file::File;
+pub use options::Options;
 pub use outcome::{Outcome, Output, OutputFile};
 pub(crate) use outcome::{Part, PartContent};
-pub use program::{Options, Program, format};
 pub use request::{Cancel, Format, Limits, Query, Request, SchemaFormat, Task};
 pub(crate) use values::Form;
 pub use values::{Key, Values, split_library};

@@ -12,7 +12,8 @@ use ytt_yaml::{
 use super::{Change, Explanation};
 use crate::{
     Query,
-    report::{Locator, gutter_width, key_name, place, printable},
+    path::key_name,
+    report::{Locator, gutter_width, place, printable},
 };
 
 const LONGEST_VALUE: usize = 160;

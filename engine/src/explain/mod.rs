@@ -15,7 +15,7 @@ pub(crate) use layout::{as_data, as_text};
 pub(crate) use record::{Change, Record, is_record};
 use selector::Selector;
 
-use crate::{Query, schema::key_text};
+use crate::{Query, path::key_text};
 
 /// About what an event takes once it is laid out, with its source line and values.
 const BYTES_PER_EVENT: usize = 1024;

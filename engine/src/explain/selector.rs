@@ -3,7 +3,7 @@
 use ytt_compiler::diagnostic::{Kind, Problem, Result};
 use ytt_yaml::{Item, MAX_DEPTH, Node};
 
-use crate::{Key, schema::key_text};
+use crate::{Key, path::key_text};
 
 pub(super) enum Selector {
     Key(String),

@@ -5,7 +5,7 @@ use ytt_vm::Vm;
 use ytt_yaml::{Item, Node};
 
 use super::selector::Selector;
-use crate::schema::{Path, key_text};
+use crate::path::{Path, key_text};
 
 const MOST_SUGGESTIONS: usize = 5;
 const DEEPEST: usize = 32;

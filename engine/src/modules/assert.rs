@@ -8,7 +8,7 @@ use ytt_yaml::Pos;
 use super::arguments::string;
 use crate::{
     encode,
-    validation::{Rule, length_limit, sequence},
+    schema::validation::{Rule, length_limit, sequence},
 };
 
 const STEPS_PER_ERROR: usize = 64;

@@ -6,7 +6,7 @@ use ytt_vm::{Builtin, Cells, Result, Value, Vm, deferred, error, fail, too_deep}
 use ytt_yaml::{MAX_DEPTH, Node, Pos};
 
 use super::module::{ALL, AND, INDEX, MAP_KEY, NOT, OR, SUBSET};
-use crate::report::key_name;
+use crate::path::key_name;
 
 #[derive(Clone, Copy)]
 pub(super) enum Matcher<'v> {

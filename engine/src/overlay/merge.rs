@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     explain::{Change, Record},
-    report::key_name,
+    path::key_name,
 };
 
 /// One item of the right side, with what it was told from above.
@@ -35,14 +35,14 @@ impl<'v> Overlay<'_, 'v> {
     ) -> Result<()> {
         left.forget_kept_empty();
         let edit = Edit { right, directive: Directive::of(right)?, inherited, depth };
-        self.match_and_act(left, &edit).map_err(|error| error.or_from(right.pos))
+        self.match_and_act(left, &edit).map_err(|error| mismatch::from_item(error, right.pos))
     }
 
     /// Applies `right` to the first item, whatever it says to match.
     pub(super) fn apply_to_first(self, left: &mut Editor<'_, 'v>, right: &Item<'v>) -> Result<()> {
         let edit = Edit { right, directive: Directive::of(right)?, inherited: &Expectation::default(), depth: 0 };
         let result = self.action(&edit).and_then(|action| self.act(left, &edit, action, &[0]));
-        result.map_err(|error| error.or_from(right.pos))
+        result.map_err(|error| mismatch::from_item(error, right.pos))
     }
 
     fn action(self, edit: &Edit<'_, 'v>) -> Result<Action<'v>> {

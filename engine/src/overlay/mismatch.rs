@@ -1,7 +1,7 @@
 //! Saying why an overlay does not fit, and what it nearly matched.
 
 use bstr::ByteSlice;
-use ytt_compiler::diagnostic::Problem;
+use ytt_compiler::diagnostic::{self, Problem, Step};
 use ytt_vm::{Error, Vm};
 use ytt_yaml::{Item, Kind, Node, Pos};
 
@@ -11,7 +11,7 @@ use super::{
     matcher::{Matcher, value_under},
     problem,
 };
-use crate::{report::key_name, schema::Path};
+use crate::path::{Path, key_name};
 
 const MOST_MATCHES_SHOWN: usize = 5;
 const MOST_CANDIDATES_SHOWN: usize = 3;
@@ -24,6 +24,23 @@ fn noun(kind: Kind, count: usize) -> &'static str {
         Kind::Documents => ["document", "documents"],
     };
     if count == 1 { one } else { many }
+}
+
+/// Places an error at the overlay's item; or, if it is from inside a callback, makes that item its caller.
+#[cold]
+pub(super) fn from_item(error: Error, pos: Pos) -> Error {
+    const CALLER: &str = "the overlay";
+    let is_called = |step: &Step| matches!(step, Step::Call { function, .. } if function == CALLER);
+    error.edit(|problem| {
+        if !problem.pos.is_known() {
+            problem.pos = pos;
+            if problem.kind == diagnostic::Kind::Evaluation {
+                problem.kind = diagnostic::Kind::Overlay;
+            }
+        } else if problem.kind != diagnostic::Kind::Overlay && !problem.trace.iter().any(is_called) {
+            problem.trace.push(Step::Call { function: CALLER.to_owned(), pos });
+        }
+    })
 }
 
 #[cold]

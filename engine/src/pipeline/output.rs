@@ -64,9 +64,8 @@ impl<'a, 'v> Writer<'a, 'v> {
 
     /// Finds what could not be written, whatever the unknown values turn out to be.
     pub fn check(mut self, evaluated: Evaluated<'v>) -> Result<()> {
-        let stand_in = |node| if matches!(node, Node::Unknown(_)) { Node::Null } else { node };
         let known = rewrite(self.vm, Node::array(evaluated.documents), &mut |item, _| {
-            Ok(matches!(item.value, Node::Unknown(_)).then(|| Item { value: stand_in(item.value), ..*item }))
+            Ok(matches!(item.value, Node::Unknown(_)).then_some(Item { value: Node::Null, ..*item }))
         })?;
         known.items().unwrap_or_default().iter().try_for_each(|document| self.append(document))
     }

@@ -13,8 +13,8 @@ use crate::{
     api::Form,
     decode,
     overlay::{REPLACE_WHOLE, Style},
+    path::Path,
     project::Role,
-    schema::Path,
 };
 
 const UNKNOWN_TAG: &str = "!unknown";

@@ -15,11 +15,10 @@ use super::{
 use crate::{
     explain::is_record,
     overlay::{self, Style},
+    path::{key_name, key_text},
     project::Role,
-    report::key_name,
-    schema::{Schema, key_text},
+    schema::{Schema, validation},
     tree::rewrite,
-    validation,
 };
 
 #[derive(Clone, Copy)]

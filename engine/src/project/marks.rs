@@ -1,7 +1,7 @@
 //! What kind of file each input is: by its name, unless a mark says otherwise.
 
 use ytt_compiler::{
-    Language,
+    Language, Vocabulary,
     diagnostic::{Problem, Result},
 };
 use ytt_yaml::FileId;
@@ -39,7 +39,7 @@ struct Marks<'a> {
 }
 
 /// The files that are not excluded, each with its class.
-pub(super) fn apply(files: Vec<File>, marks: &[String]) -> Result<Vec<Source>> {
+pub(super) fn apply(files: Vec<File>, marks: &[String], vocabulary: Vocabulary) -> Result<Vec<Source>> {
     let mut marked = vec![Marks::default(); files.len()];
     for mark in marks {
         let problem = |complaint: &str| input_problem(format!("the file mark '{mark}' {complaint}"));
@@ -68,7 +68,7 @@ pub(super) fn apply(files: Vec<File>, marks: &[String]) -> Result<Vec<Source>> {
             file.path = path.to_owned();
         }
         let class = marks.class(&file.path, some_are_exclusive);
-        Source::new(file, FileId::program(id), input, class)
+        Source::new(file, FileId::program(id), input, class, vocabulary)
     };
     Ok(kept.enumerate().map(source).collect())
 }

@@ -5,7 +5,10 @@ mod marks;
 mod plan;
 mod source;
 
-use ytt_compiler::diagnostic::{Kind, Problem, Result};
+use ytt_compiler::{
+    Vocabulary,
+    diagnostic::{Kind, Problem, Result},
+};
 use ytt_yaml::MAX_DEPTH;
 
 pub(crate) use directory::{DirectoryId, PRIVATE};
@@ -24,8 +27,8 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    pub fn new(files: Vec<File>, options: &Options) -> Result<Self> {
-        let sources = marks::apply(files, &options.marks)?;
+    pub fn new(files: Vec<File>, options: &Options, vocabulary: Vocabulary) -> Result<Self> {
+        let sources = marks::apply(files, &options.marks, vocabulary)?;
         if let Some(source) = sources.iter().find(|source| source.path.matches('/').count() > MAX_DEPTH) {
             let top = source.path.split('/').next().unwrap_or_default();
             let message = format!("a file below '{top}' is more than {MAX_DEPTH} directories deep");

@@ -133,11 +133,12 @@ fn not_on_a_document(annotation: &Annotation<'_>, item: Pos) -> Error {
 /// Whether the file is good YAML that declares no values, so that a fault in its code can wait until it runs.
 #[cold]
 fn is_ordinary_template(source: &Source, dialect: Dialect) -> bool {
-    let (text, arena) = (source.text().unwrap_or(b"["[..].into()), bumpalo::Bump::new());
+    let Ok(text) = source.bytes().and_then(|bytes| Ok(read::decode(bytes, source.id)?)) else { return false };
+    let arena = bumpalo::Bump::new();
     let options = read::Options { file: source.id, strict: dialect.strict };
     let declares_values = |text: &str| {
         [VALUES, SCHEMA_BY_MATCH].iter().any(|name| text.strip_prefix('@').is_some_and(|text| text.starts_with(name)))
     };
-    let template = read::template(str::from_utf8(&text).unwrap_or("["), &arena, options);
+    let template = read::template(&text, &arena, options);
     template.is_ok_and(|template| !template.comments.iter().any(|comment| declares_values(comment.text)))
 }

@@ -3,7 +3,7 @@
 use std::{
     borrow::Cow,
     sync::{
-        Arc, LazyLock, OnceLock,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -49,6 +49,7 @@ pub(crate) struct Source {
     pub class: Class,
     pub is_named: bool,
     is_claimed: AtomicBool,
+    vocabulary: Vocabulary,
     content: Content,
     bytes: OnceLock<Result<Arc<Vec<u8>>>>,
     units: PerDialect<Result<Compiled>>,
@@ -83,7 +84,7 @@ impl<T> PerDialect<T> {
 }
 
 impl Source {
-    pub(super) fn new(file: File, id: FileId, input: usize, class: Class) -> Self {
+    pub(super) fn new(file: File, id: FileId, input: usize, class: Class, vocabulary: Vocabulary) -> Self {
         let File { path, content, named, .. } = file;
         Self {
             path: path.into(),
@@ -92,6 +93,7 @@ impl Source {
             class,
             is_named: named,
             is_claimed: AtomicBool::new(false),
+            vocabulary,
             content,
             bytes: OnceLock::new(),
             units: PerDialect::default(),
@@ -125,7 +127,7 @@ impl Source {
     pub fn disassemble(&self) -> impl Iterator<Item = String> {
         let units = self.units.0.iter().filter_map(|slot| slot.get()?.as_ref().ok());
         units.map(|unit| {
-            ytt_compiler::disassemble(unit.borrow_dependent(), &self.text().unwrap_or_default(), vocabulary())
+            ytt_compiler::disassemble(unit.borrow_dependent(), &self.text().unwrap_or_default(), self.vocabulary)
         })
     }
 
@@ -150,7 +152,7 @@ impl Source {
             return Err(input_problem(format!("{} is not YAML, text or Starlark", self.path)).into());
         };
         let Dialect { strict, ignore_unknown_comments, implicit_map_key_overrides } = dialect;
-        let file = self.id;
+        let (file, vocabulary) = (self.id, self.vocabulary);
         let bytes = Arc::clone(self.shared_bytes()?);
         // Nodes take about as many bytes as their source, and one chunk is cheaper than many.
         let arena = MutBorrow::new(Bump::with_capacity(bytes.len() + bytes.len() / 2));
@@ -166,7 +168,6 @@ impl Source {
                 let warnings = ytt_compiler::placeholders(file, text, &plain.map_key_lines);
                 return Ok(Unit { file, constant: Some(plain.documents), warnings, ..Unit::default() });
             }
-            let vocabulary = vocabulary();
             let options =
                 ytt_compiler::Options { file, strict, ignore_unknown_comments, implicit_map_key_overrides, vocabulary };
             ytt_compiler::compile(text, language, arena, options)
@@ -182,11 +183,4 @@ fn decode(bytes: &[u8], language: Option<Language>, file: FileId) -> Result<Cow<
         Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
         Cow::Owned(text) => Cow::Owned(text.into_bytes()),
     })
-}
-
-fn vocabulary() -> Vocabulary {
-    static ANNOTATIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        [crate::pipeline::ANNOTATIONS, crate::overlay::ANNOTATIONS, crate::schema::ANNOTATIONS].concat()
-    });
-    ytt_vm::vocabulary(&ANNOTATIONS)
 }

@@ -4,7 +4,14 @@ use serde_json::{Value, json};
 
 use crate::{Diagnostic, Location};
 
-pub(crate) fn to_json(diagnostic: &Diagnostic) -> String {
+impl Diagnostic {
+    /// One JSON object on one line, with no line break.
+    pub fn to_json(&self) -> String {
+        to_json(self)
+    }
+}
+
+fn to_json(diagnostic: &Diagnostic) -> String {
     let Diagnostic { severity, kind, message, location, path, details, hints, trace } = diagnostic;
     let details = details.iter().map(|it| json!({"label": it.label, "text": it.text, "location": place(&it.location)}));
     let trace = trace.iter().map(|step| json!({"name": step.name, "location": place(&step.location)}));

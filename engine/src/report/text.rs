@@ -1,13 +1,28 @@
 //! The layout of diagnostics for people: a heading, then each place in a gutter beside its source line.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
-use crate::{Diagnostic, Location, Severity, Step};
+use crate::{Diagnostic, Diagnostics, Location, Severity, Step};
 
 /// Labels are right-aligned to at least this width.
 const LABEL_WIDTH: usize = 10;
 
-pub(crate) fn to_text(diagnostics: &[Diagnostic], coloured: bool) -> String {
+impl Diagnostics {
+    /// The layout of `Display`, with ANSI colours.
+    pub fn to_coloured(&self) -> String {
+        to_text(self, true)
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&to_text(self, false))
+    }
+}
+
+impl std::error::Error for Diagnostics {}
+
+fn to_text(diagnostics: &[Diagnostic], coloured: bool) -> String {
     let mut page = Page { out: String::new(), coloured, gutter: 0 };
     for group in diagnostics.chunk_by(|a, b| a.severity == b.severity && !a.trace.is_empty() && a.trace == b.trace) {
         if !page.out.is_empty() {

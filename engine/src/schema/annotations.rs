@@ -5,7 +5,7 @@ use ytt_vm::{Error, Result, Value, Vm};
 use ytt_yaml::{Annotation, Item, Node};
 
 use super::types::About;
-use crate::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING};
+use crate::schema::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING};
 
 pub(super) const DEFAULT: &str = "schema/default";
 pub(super) const DEPRECATED: &str = "schema/deprecated";

@@ -6,9 +6,10 @@ use ytt_vm::{Error, Result, Vm};
 use ytt_yaml::{Item, Node};
 
 use super::{
-    Path, is_shared, key_text,
+    is_shared,
     types::{Fields, Shape, Type},
 };
+use crate::path::{Path, key_text};
 
 /// About how much memory a problem takes.
 pub(super) const PROBLEM_SIZE: usize = 1024;

@@ -4,20 +4,19 @@ mod admit;
 mod annotations;
 mod check;
 mod export;
-mod path;
 mod read;
 mod required;
 mod types;
 mod unfold;
+pub(crate) mod validation;
 
 use ytt_vm::{Result, Vm};
 use ytt_yaml::Item;
 
 pub(crate) use annotations::ANNOTATIONS;
-pub(crate) use check::record;
+use check::record;
 pub(crate) use export::export;
-pub(crate) use path::{Path, key_text};
-pub(crate) use types::{Shape, Type, is_shared};
+use types::{Shape, Type, is_shared};
 
 /// Plain data in the arena. Functions stay in the VM's side table.
 #[derive(Clone, Copy)]

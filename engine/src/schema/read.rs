@@ -9,7 +9,7 @@ use super::{
     check,
     types::{Fields, Shape, Type, Uses},
 };
-use crate::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING, Validation};
+use crate::schema::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING, Validation};
 
 pub(super) fn document<'v>(vm: &Vm<'v>, document: &Item<'v>) -> Result<Type<'v>> {
     declaration(vm, document, Place::Document, 0).map_err(|error| error.or_at(document.pos))

@@ -5,7 +5,8 @@ use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Error, Result, Vm};
 use ytt_yaml::Item;
 
-use super::{Path, Shape, Type, record};
+use super::{Shape, Type, record};
+use crate::path::Path;
 
 pub(super) fn check<'v>(vm: &Vm<'v>, root: &Type<'v>, values: &Item<'v>) -> Result<()> {
     let mut problems = Vec::new();

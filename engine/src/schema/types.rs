@@ -5,7 +5,7 @@ use std::ptr;
 use ytt_vm::Vm;
 use ytt_yaml::{Item, Node, Pos};
 
-use crate::validation::Validation;
+use crate::schema::validation::Validation;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Type<'v> {

@@ -7,8 +7,8 @@ use ytt_yaml::{Item, Node, Pos};
 
 use super::{Dialect, Keywords, array, describe, firm_rules, length_keywords, map, names, type_keyword};
 use crate::{
+    schema::validation::{Rule, Selector},
     schema::{Shape, Type},
-    validation::{Rule, Selector},
 };
 
 type Constraints<'v> = Vec<(&'static str, Node<'v>)>;

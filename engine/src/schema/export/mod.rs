@@ -7,10 +7,10 @@ use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, Node, Pos};
 
 use super::{
-    Schema, Shape, Type, key_text,
+    Schema, Shape, Type,
     types::{About, Uses},
 };
-use crate::{SchemaFormat, validation::Rule};
+use crate::{SchemaFormat, path::key_text, schema::validation::Rule};
 
 /// What is declared where there is no schema.
 const ANYTHING: Type<'static> = Type {

@@ -5,7 +5,10 @@ use ytt_vm::{Error, Result, Value, Vm};
 use ytt_yaml::{Annotation, Item, Node, Pos};
 
 use super::{Function, Rule, SCHEMA_WARNING, Selector, Validation};
-use crate::schema::{Shape, Type, key_text};
+use crate::{
+    path::key_text,
+    schema::{Shape, Type},
+};
 
 const KEYWORDS: [&str; 10] =
     ["min", "max", "min_len", "max_len", "not_null", "one_not_null", "one_of", "exactly_one", "unique", "when"];

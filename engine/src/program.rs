@@ -1,32 +1,22 @@
 //! A compiled project.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use ytt_compiler::diagnostic::{Error, Problem, Result, Severity};
+use ytt_compiler::{
+    Vocabulary,
+    diagnostic::{Error, Problem, Result, Severity},
+};
 use ytt_vm::Vm;
 use ytt_yaml::{Pos, read};
 
-use super::{Diagnostic, Diagnostics, File, Outcome, Request, Values};
 use crate::{
+    Diagnostic, Diagnostics, File, Options, Outcome, Request, Values, overlay,
     pipeline::{self, Log, Session, Shared},
     project::{DirectoryId, Project},
     report::Locator,
+    schema,
     workspace::Pool,
 };
-
-/// How the files of a program are read.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// File marks, as `--file-mark` takes them: `path:key=value`.
-    pub marks: Vec<String>,
-    /// Refuse ambiguous plain scalars.
-    pub strict: bool,
-    /// Allow comments in templates that start with neither `#@` nor `#!`.
-    pub ignore_unknown_comments: bool,
-    /// Let a repeated key in a template replace the earlier one.
-    pub implicit_map_key_overrides: bool,
-}
 
 /// A project, ready to render any number of times from any number of threads.
 pub struct Program {
@@ -61,7 +51,7 @@ impl Program {
             hints: problem.hints,
             ..Diagnostic::new(problem.severity, problem.kind, problem.message)
         };
-        let project = Project::new(files, options)
+        let project = Project::new(files, options, vocabulary())
             .map_err(|error| Diagnostics(error.into_problems().into_iter().map(unplaced).collect()))?;
         Ok(Self { shared: Shared::new(&project), project: Arc::new(project), workspaces: Pool::default() })
     }
@@ -143,4 +133,10 @@ pub fn format(path: &str, content: &[u8], strict: bool) -> Result<String, Diagno
     let source = &program.project.sources[0];
     let options = read::Options { file: source.id, strict };
     program.with_files(|| Ok(ytt_yaml::format(&read::decode(source.bytes()?, source.id)?, options)?))
+}
+
+fn vocabulary() -> Vocabulary {
+    static ANNOTATIONS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| [pipeline::ANNOTATIONS, overlay::ANNOTATIONS, schema::ANNOTATIONS].concat());
+    ytt_vm::vocabulary(&ANNOTATIONS)
 }

@@ -6,8 +6,9 @@ use ytt_yaml::{Item, MAX_DEPTH, Node, Pos, Unknown};
 
 use super::{ASSERT_VALIDATE, Function, Rule, Validation, rule::Violation};
 use crate::{
+    path::Path,
     report::QUOTED_ERROR,
-    schema::{Path, Schema, Type, is_shared, record},
+    schema::{Schema, Type, is_shared, record},
 };
 
 /// Runs the schema's rules and each `@assert/validate` on the final values, and fails with every violation.

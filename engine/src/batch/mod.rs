@@ -1,6 +1,5 @@
 //! Renders one program for many jobs, on many threads, and delivers the results in the order of the jobs.
 
-mod json;
 mod pool;
 
 use std::{num::NonZeroUsize, ops::ControlFlow, thread};

@@ -5,8 +5,6 @@ use std::fmt;
 use bstr::ByteSlice;
 use ytt_yaml::{Item, Node};
 
-use crate::report::key_name;
-
 #[derive(Clone, Copy)]
 pub(crate) enum Path<'a> {
     Root,
@@ -54,4 +52,18 @@ impl fmt::Display for Path<'_> {
 /// A key with no quotes.
 pub(crate) fn key_text(key: Node<'_>) -> String {
     key.as_bytes().map_or_else(|| key_name(key), |text| text.to_str_lossy().into_owned())
+}
+
+/// A key or another scalar, as a message shows it.
+pub(crate) fn key_name(key: Node<'_>) -> String {
+    const LONGEST: usize = 80;
+    match key {
+        Node::Str(text) if text.len() > LONGEST => format!("\"{}…\"", text[..LONGEST].to_str_lossy()),
+        Node::Str(text) => format!("\"{}\"", text.to_str_lossy()),
+        Node::BigInt(digits) => digits.to_str_lossy().into_owned(),
+        Node::Int(int) => int.to_string(),
+        Node::Float(float) => format!("{float:?}"),
+        Node::Bool(bool) => bool.to_string(),
+        other => other.type_name().to_owned(),
+    }
 }
