@@ -19,7 +19,7 @@ C_TEST = -g -Wall -Wextra -pedantic -Werror -pthread capi/tests/*.c
 HEADER = cargo run -q -p ytt-capi --example header
 EXPORTS = nm -D --defined-only -j "$(BUILT)/libytt.so" | LC_ALL=C sort
 
-.PHONY: all command library install install-command install-library dist stage reference \
+.PHONY: all command library install install-command install-library dist stage reference figures \
 	header check-abi test-c test-go test-dist
 
 all: command library
@@ -31,7 +31,7 @@ library:
 	cargo build --profile $(PROFILE) -p ytt-capi
 
 install: install-command install-library
-	install -Dm644 -t "$(ROOT)/share/doc/ytt" LICENSE docs/*.md
+	install -Dm644 -t "$(ROOT)/share/doc/ytt" LICENSE docs/*
 	mkdir -p "$(ROOT)/share/ytt"
 	cp -R examples "$(ROOT)/share/ytt"
 
@@ -70,6 +70,15 @@ reference:
 	@"$(TARGET)/reference/ytt" version 2>/dev/null | grep -qxF 'ytt version $(REFERENCE)' || \
 	log=$$(GOBIN="$(TARGET)/reference" go install -ldflags "-X carvel.dev/ytt/pkg/version.Version=$(REFERENCE)" \
 		carvel.dev/ytt/cmd/ytt@v$(REFERENCE) 2>&1) || { echo "$$log" >&2; exit 1; }
+
+# Measures again for docs/performance.md. PROJECTS and KERNELS are folders of cases from outside the repository.
+figures:
+	$(if $(PROJECTS),benches/compare -record "Production projects" "$(PROJECTS)")
+	$(if $(KERNELS),benches/compare -record "Starlark kernels" "$(KERNELS)")
+	benches/compare -record "This project's workloads"
+	rm -rf "$(TARGET)/criterion"
+	cargo bench -p ytt-benches
+	benches/compare -record-stages "$(TARGET)/criterion"
 
 # After an addition to the ABI.
 header: library

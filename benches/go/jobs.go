@@ -38,25 +38,36 @@ func (j jobs) values(number int) []byte {
 	return []byte(j.before + strconv.Itoa(number) + j.after)
 }
 
-// chooseJobs varies a value that shows in the output if it can, and else any that the project accepts.
-// It returns a label for the choice.
-func (p *project) chooseJobs(program *ytt.Program) (jobs, string) {
-	chosen, label := jobs{}, "nothing"
+// chooseJobs varies a value that shows in the output if it can, and else one that leaves the output as it is.
+// It returns a label for the choice, or the reason why the project cannot be compared.
+func (p *project) chooseJobs() (jobs, string, error) {
+	var plain result
+	program, err := p.compile()
+	if err == nil {
+		defer program.Close()
+		plain, err = p.render(program, nil)
+	}
+	if err != nil {
+		_, theirs := p.renderReference(nil)
+		return jobs{}, "", cannotCompare(theirs, err)
+	}
+	chosen, label := jobs{}, "varies nothing"
 	for _, candidate := range append(p.stringValues(program), varying([]string{"benchmark_job"}, "")) {
 		first, err := p.render(program, candidate.values(0))
-		if err != nil {
+		// A value that switches a part of the project on or off would make the jobs another workload.
+		if err != nil || first.lines() != plain.lines() {
 			continue
 		}
 		// With the most digits that a job could have, in case length is limited.
 		last, err := p.render(program, candidate.values(9_999_999))
-		name := strings.Join(candidate.path, ".")
+		name := "varies " + strings.Join(candidate.path, ".")
 		if err == nil && !first.equals(last) {
-			return candidate, name
-		} else if err == nil && chosen.path == nil {
+			return candidate, name, nil
+		} else if err == nil && first.equals(plain) && chosen.path == nil {
 			chosen, label = candidate, name+" (not in the output)"
 		}
 	}
-	return chosen, label
+	return chosen, label, nil
 }
 
 // stringValues lists ways to vary each string outside arrays. Empty ones come last, as they tend to switch features on.

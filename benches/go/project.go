@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"ytt.local/benches/workload"
@@ -25,6 +29,32 @@ type input struct {
 type result map[string][]byte
 
 func (r result) equals(other result) bool { return maps.EqualFunc(r, other, slices.Equal) }
+
+func (r result) lines() (count int) {
+	for _, content := range r {
+		count += bytes.Count(content, []byte("\n"))
+	}
+	return count
+}
+
+// load enters the case's directory.
+func load(c workload.Case) (*project, error) {
+	if err := os.Chdir(c.Dir); err != nil {
+		return nil, err
+	}
+	flags, err := c.Parse()
+	if err == nil && slices.Contains(flags.Paths, "-") {
+		err = errors.New("a template is on standard input")
+	}
+	var files []input
+	if err == nil {
+		files, err = readInputs(flags)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w, as its inputs cannot be loaded into memory: %s", errNotTimed, firstLine(err.Error()))
+	}
+	return &project{flags, files, flags.Request()}, nil
+}
 
 func (p *project) compile() (*ytt.Program, error) {
 	sources := make([]ytt.Source, len(p.files))

@@ -10,6 +10,7 @@ import (
 	"carvel.dev/ytt/pkg/files"
 	"carvel.dev/ytt/pkg/version"
 	"carvel.dev/ytt/pkg/yamlmeta"
+	_ "carvel.dev/ytt/pkg/yttlibraryext" // For @ytt:toml.
 
 	"ytt.local/benches/workload"
 	"ytt.local/ytt"

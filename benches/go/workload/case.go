@@ -5,20 +5,53 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
+// Out stands for a fresh directory in a case's arguments.
+const Out = "{out}"
+
 // A Case is one run of the command, as a case.json describes it.
 type Case struct {
-	Name string `json:"-"`
-	// Args may hold {out}, which stands for a fresh directory.
+	Name string   `json:"-"`
 	Args []string `json:"args"`
 	// Dir is where to run.
 	Dir   string            `json:"cwd"`
 	Env   map[string]string `json:"env"`
 	Stdin string            `json:"stdin"`
+}
+
+// FromFlags makes a case of a user's flags. An output directory becomes Out, so that none of the user's is written to.
+func FromFlags(directory string, flags []string) Case {
+	args := slices.Clone(flags)
+	for i, argument := range args {
+		switch name, _, joined := strings.Cut(argument, "="); name {
+		case "--output-files", "--output-directory", "--dangerous-emptied-output-directory":
+			if joined {
+				args[i] = name + "=" + Out
+			} else if i+1 < len(args) {
+				args[i+1] = Out
+			}
+		}
+	}
+	return Case{Name: "project", Dir: directory, Args: args}
+}
+
+// Environ is as os.Environ gives it, with the case's variables last.
+func (c Case) Environ() []string {
+	environ := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		_, replaced := c.Env[name]
+		return replaced
+	})
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		environ = append(environ, name+"="+c.Env[name])
+	}
+	return environ
 }
 
 // Find lists the cases below a folder: each case.json, and each environments/NAME.yml that has a config/ beside it.

@@ -87,12 +87,9 @@ func throughCommand(t *testing.T, path string, c workload.Case) result {
 	out := t.TempDir()
 	var stderr bytes.Buffer
 	command := exec.Command(path, "--diagnostics", "json")
-	command.Stdin, command.Stderr, command.Env = strings.NewReader(c.Stdin), &stderr, os.Environ()
+	command.Stdin, command.Stderr, command.Env = strings.NewReader(c.Stdin), &stderr, c.Environ()
 	for _, argument := range c.Args {
-		command.Args = append(command.Args, strings.ReplaceAll(argument, "{out}", out))
-	}
-	for name, value := range c.Env {
-		command.Env = append(command.Env, name+"="+value)
+		command.Args = append(command.Args, strings.ReplaceAll(argument, workload.Out, out))
 	}
 	stream, err := command.Output()
 	if command.ProcessState.ExitCode() == 1 {

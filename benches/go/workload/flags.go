@@ -20,8 +20,7 @@ type Flags struct {
 	ValuesFiles, EnvStrings, EnvYAML, KeyStrings, KeyYAML, KeyFiles []string
 	// Contents has the bytes of each path in ValuesFiles and KeyFiles.
 	Contents map[string][]byte
-	// Environ is as os.Environ gives it, with the case's variables added.
-	Environ []string
+	Environ  []string
 
 	OutputTypes                                  []string
 	OutputFiles                                  string
@@ -30,7 +29,7 @@ type Flags struct {
 
 // Parse reads the case's flags, and the values files that they name. It must be called in the case's directory.
 func (c Case) Parse() (*Flags, error) {
-	f := &Flags{Contents: map[string][]byte{}, Environ: os.Environ()}
+	f := &Flags{Contents: map[string][]byte{}, Environ: c.Environ()}
 	set := f.flagSet()
 	if err := set.Parse(c.Args); err != nil {
 		return nil, err
@@ -38,10 +37,6 @@ func (c Case) Parse() (*Flags, error) {
 	if set.NArg() > 0 {
 		return nil, errors.New("expected only flags, with no command")
 	}
-	for name, value := range c.Env {
-		f.Environ = append(f.Environ, name+"="+value)
-	}
-	slices.Sort(f.Environ[len(f.Environ)-len(c.Env):])
 
 	var paths []string
 	for _, argument := range f.ValuesFiles {
