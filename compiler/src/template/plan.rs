@@ -183,7 +183,13 @@ impl<'p, 'a> Planner<'p, 'a> {
             match directive.role(written.pos.line) {
                 Role::Code => self.add_code(&mut step, directive)?,
                 Role::Value => step.value = Some(self.expression(written, directive)?),
-                Role::TemplatedStrings => setting.has_templated_strings = true,
+                Role::TemplatedStrings => {
+                    setting.has_templated_strings = true;
+                    // It needs no arguments, but whatever follows it must not be passed over in silence.
+                    if !directive.text.is_empty() {
+                        step.annotations.push(Written::read(self.context, directive)?);
+                    }
+                }
                 Role::Annotation => {
                     warnings::annotation_name(self.context, directive, written);
                     step.annotations.push(Written::read(self.context, directive)?);
