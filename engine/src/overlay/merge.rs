@@ -136,7 +136,9 @@ impl<'v> Overlay<'_, 'v> {
             // Whatever is merged into an unknown value, the result is unknown.
             (Node::Unknown(_), Node::Map(_)) if self.style == Style::Plain => return Ok(()),
             (Node::Unknown(unknown), Node::Map(_) | Node::Array(_)) => return Err(deferred(unknown)),
-            (value, Node::Map(_) | Node::Array(_)) if !matches!(value, Node::Null) && self.style != Style::Lenient => {
+            (value, Node::Map(_) | Node::Array(_))
+                if !(may_replace && matches!(value, Node::Null)) && self.style != Style::Lenient =>
+            {
                 return Err(mismatch::wrong_kind(&old, right));
             }
             _ if !may_replace => return Ok(()),

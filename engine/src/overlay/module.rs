@@ -63,10 +63,17 @@ fn subset<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 fn run_matcher<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let pos = vm.call_site();
     let [place, left, right] = args.exactly()?;
-    if std::ptr::eq(args.builtin, &MAP_KEY) && matches!((left, right), (Value::Dict(_), _) | (_, Value::Dict(_))) {
+    let is = |matcher: &Builtin| std::ptr::eq(args.builtin, matcher);
+    if is(&MAP_KEY) && matches!((left, right), (Value::Dict(_), _) | (_, Value::Dict(_))) {
         fail!("expected a YAML map, but got a dict");
     }
-    let candidate = Candidate { place: vm.node(place, pos)?, left: vm.node(left, pos)?, right: vm.node(right, pos)? };
+    // What a matcher does not look at need not be YAML.
+    let node = |value, is_ignored| if is_ignored { Ok(Node::Null) } else { vm.node(value, pos) };
+    let candidate = Candidate {
+        place: node(place, is(&SUBSET) || is(&MAP_KEY))?,
+        left: node(left, is(&INDEX))?,
+        right: node(right, is(&INDEX) || is(&SUBSET))?,
+    };
     let matcher = Matcher::native(vm, args.builtin, args.receiver, pos)?.unwrap_or(Matcher::All);
     matcher.matches(vm, &candidate).map(Value::Bool)
 }
@@ -101,7 +108,7 @@ fn apply<'v>(overlay: Overlay<'_, 'v>, args: Args<'_, 'v>) -> Result<Value<'v>> 
         let right = Item::element(vm.node(right.get(), pos)?, pos);
         if right.value.items().is_some() && result.value.items().is_some() {
             result = overlay.merge_document(result, right)?;
-        } else if right.value.items().is_some() && !matches!(result.value, Node::Null) {
+        } else if right.value.items().is_some() {
             fail!("a value of type {} cannot be overlaid with a {}", result.value.type_name(), right.value.type_name());
         }
     }
