@@ -57,7 +57,7 @@ fn binary<'v>(args: Args<'_, 'v>, function: fn(f64, f64) -> f64) -> Result<Value
 }
 
 fn whole<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, round: fn(f64) -> f64) -> Result<Value<'v>> {
-    match positional(args)? {
+    match args.exactly()? {
         [int @ (Value::Int(_) | Value::BigInt(_))] => Ok(int),
         [other] => vm.truncate(Value::Float(round(number(other)?))),
     }

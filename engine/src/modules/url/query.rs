@@ -11,7 +11,7 @@ use crate::modules::{
 
 pub(super) fn encode<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let [parameters] = positional(args)?;
-    let Some(entries) = vm.entries(parameters)? else {
+    let Some(entries) = vm.entries(parameters)?.filter(|_| !matches!(parameters, Value::Fragment(None, _))) else {
         fail!("expected argument to be a map, but was {}", parameters.type_name())
     };
     let named = entries.into_iter().map(|(name, values)| Ok((string("map key", name)?, values)));

@@ -162,6 +162,12 @@ fn one_of<'v>(vm: &Vm<'v>, value: Node<'v>, options: &[Item<'v>]) -> Result<Opti
 }
 
 fn one_not_null<'v>(vm: &Vm<'v>, value: Value<'v>, keys: Option<&[Item<'v>]>) -> Result<Option<Violation>> {
+    let value = match value {
+        Value::Fragment(Some(ytt_yaml::Kind::Documents), documents) if documents.len() == 1 => {
+            vm.value(documents[0].value)
+        }
+        other => other,
+    };
     let Some(mut entries) = vm.entries(value)? else {
         let found = if matches!(value, Value::Fragment(..)) { "list" } else { value.type_name() };
         return Ok(Some(Violation::new(format!("value must be a map or dict, but was '{found}'"))));
