@@ -26,6 +26,7 @@ const RULES: &[Rule] = &[
         it.project.text().contains("toml.encode")
             && outputs(it).is_some_and(|(ours, theirs)| ours.replace(", }", "}") == theirs.replace(", }", "}"))
     }),
+    ("the reference nulls every value if a values document is empty", |it| has_empty_values(it.project.text())),
     ("the reference prints its internal fields for a list as a key", |it| {
         outputs(it).is_some_and(|(_, theirs)| theirs.contains("- value:") && theirs.contains(" line: "))
     }),
@@ -45,6 +46,19 @@ fn outputs(comparison: &Comparison) -> Option<(&str, &str)> {
         return None;
     };
     str::from_utf8(ours).ok().zip(str::from_utf8(theirs).ok())
+}
+
+/// `given` is the function whose fragment the grammar of libraries passes as values.
+fn has_empty_values(text: &str) -> bool {
+    let is_filler = |line: &str| {
+        let is_annotation = line.starts_with("#@") && !line.starts_with("#@ ") && !line.starts_with("#@data/");
+        line.trim().is_empty() || line == "---" || is_annotation
+    };
+    let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !is_filler(line)).chain(["-- "]).collect();
+    let opens =
+        |line: &str| line == "#@ def given():" || line.starts_with("#@data/values") && !line.contains("-schema");
+    let closes = |line: &str| ["-- ", "#@data/values", "#@ end"].iter().any(|start| line.starts_with(start));
+    lines.windows(2).any(|pair| opens(pair[0]) && closes(pair[1]))
 }
 
 fn without_look_alike_quotes(output: &str) -> String {
