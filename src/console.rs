@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstream::{AutoStream, ColorChoice};
 use ytt_engine::{Diagnostic, Diagnostics, Kind, Severity};
 
-use crate::arguments::Settings;
+use crate::settings::Settings;
 
 pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
 
@@ -13,8 +13,8 @@ pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
 pub enum Stop {
     /// Exit 1, after these.
     Failed(Diagnostics),
-    /// Exit 0: help was printed, or whoever read the output has gone.
-    Finished,
+    /// Exit 0: whoever read the output has gone.
+    BrokenPipe,
     /// Exit as a shell reports this signal.
     Signalled(u8),
 }
@@ -34,7 +34,7 @@ pub fn input_error(message: impl Into<String>) -> Diagnostic {
 pub fn print(bytes: &[u8]) -> Result {
     let mut stdout = io::stdout().lock();
     stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Stop::Finished,
+        io::ErrorKind::BrokenPipe => Stop::BrokenPipe,
         _ => Diagnostic::new(Severity::Error, Kind::Output, format!("cannot write to standard output: {error}")).into(),
     })
 }

@@ -1,24 +1,25 @@
 //! The `ytt` command: reads its arguments into `Settings`, and hands them to one of `commands`.
 
 mod arguments;
-mod batch;
 mod commands;
 mod console;
 mod inputs;
 mod interrupt;
 mod memory;
 mod outputs;
+mod settings;
+mod shard;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
 use console::Stop;
+use settings::Settings;
 
 fn main() -> ExitCode {
     memory::prepare();
-    let mut settings = arguments::Settings::default();
-    let result = arguments::parse(std::env::args_os().collect(), &mut settings).and_then(|run| run(&settings));
-    match result {
-        Ok(()) | Err(Stop::Finished) => ExitCode::SUCCESS,
+    let mut settings = Settings::default();
+    match commands::run(&env::args_os().collect::<Vec<_>>(), &mut settings) {
+        Ok(()) | Err(Stop::BrokenPipe) => ExitCode::SUCCESS,
         Err(Stop::Failed(diagnostics)) => {
             console::report(&diagnostics, &settings);
             ExitCode::FAILURE

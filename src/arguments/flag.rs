@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, ValueHint, value_parser};
 
-use super::Settings;
+use crate::settings::Settings;
 
 /// The flags that `--help` shows under one heading.
 pub struct Group {

@@ -2,24 +2,25 @@
 
 use ytt_engine::{REFERENCE_VERSION, VERSION};
 
-use super::{Command, ROOT, find};
+use super::{COMMAND_LINE, ROOT};
 use crate::{
-    arguments::{Settings, description},
     console::{Result, input_error, log, print},
+    settings::Settings,
 };
 
 pub fn help(settings: &Settings) -> Result {
     match &settings.man_directory {
-        Some(directory) => clap_mangen::generate_to(description(), directory)
-            .map_err(|error| input_error(format!("Cannot write in '{}': {error}", directory.display())).into()),
-        None => print_help(settings.topic.as_deref().and_then(find).unwrap_or(&ROOT)),
+        Some(directory) => clap_mangen::generate_to(COMMAND_LINE.described(), directory)
+            .map_err(|error| input_error(format!("cannot write in '{}': {error}", directory.display())).into()),
+        None => print_help(settings.topic.as_deref().unwrap_or(ROOT.name)),
     }
 }
 
-pub fn print_help(command: &Command) -> Result {
-    let mut root = description();
+/// A name or alias that no subcommand has gives the help of the whole program.
+pub fn print_help(name: &str) -> Result {
+    let mut root = COMMAND_LINE.described();
     root.build();
-    let mut described = root.find_subcommand(command.name).cloned().unwrap_or(root);
+    let mut described = root.find_subcommand(name).cloned().unwrap_or(root);
     print(described.render_help().to_string().as_bytes())
 }
 
@@ -31,8 +32,8 @@ pub fn version(_: &Settings) -> Result {
 }
 
 pub fn completion(settings: &Settings) -> Result {
-    let Some(shell) = settings.shell else { return print_help(find("completion").unwrap_or(&ROOT)) };
-    let (mut command, mut script) = (description(), Vec::new());
+    let Some(shell) = settings.shell else { return print_help("completion") };
+    let (mut command, mut script) = (COMMAND_LINE.described(), Vec::new());
     if settings.no_descriptions {
         command = without_descriptions(command);
     }

@@ -1,10 +1,10 @@
 //! `ytt fmt`.
 
 use crate::{
-    arguments::Settings,
     console::{self, Result, input_error, printable},
     inputs::{Input, Reader, is_yaml},
     interrupt,
+    settings::Settings,
 };
 
 struct Formatted {

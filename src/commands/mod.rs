@@ -1,41 +1,44 @@
 //! Every command: its name, its help, its flags, and the function that runs it.
 
-pub mod about;
+mod about;
+mod batch;
 mod fmt;
 mod render;
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
 
 use crate::{
-    arguments::{Flag, Group, Settings, flags::*},
+    arguments::{Command, CommandLine, flags::*},
     console::Result,
+    settings::Settings,
 };
 
-pub type Run = fn(&Settings) -> Result;
+static COMMAND_LINE: CommandLine = CommandLine { root: &ROOT, subcommands: SUBCOMMANDS };
 
-pub struct Command {
-    pub name: &'static str,
-    pub aliases: &'static [&'static str],
-    pub about: &'static str,
-    pub examples: &'static str,
-    pub groups: &'static [&'static Group],
-    pub run: Run,
+/// Reads the arguments into `settings`, and runs the command that they choose.
+pub fn run(arguments: &[OsString], settings: &mut Settings) -> Result {
+    let command = COMMAND_LINE.parse(arguments, settings)?;
+    match settings {
+        Settings { help: true, .. } => about::print_help(command.name),
+        Settings { version: true, .. } => about::version(settings),
+        _ => (command.run)(settings),
+    }
 }
 
-pub static ROOT: Command = Command {
+static ROOT: Command = Command {
     name: "ytt",
     aliases: &[],
     about: "Renders YAML templates, overlays and data values. An independent implementation of Carvel's ytt.",
-    examples: "  ytt -f config/                                      Render a project
-  ytt -f config/ --data-values-file prod.yml -v tag=2 Render it with other values
-  ytt -f config/ --output-files out/                  Write a file for each template
-  ytt -f config/ --data-values-inspect                Show the final data values
-  helm template app | ytt -f - -f overlay.yml         Patch another tool's output",
+    examples: "  ytt -f config/                                       Render a project
+  ytt -f config/ --data-values-file prod.yml -v tag=2  Render it with other values
+  ytt -f config/ --output-files out/                   Write a file for each template
+  ytt -f config/ --data-values-inspect                 Show the final data values
+  helm template app | ytt -f - -f overlay.yml          Patch another tool's output",
     groups: &[&SOURCES, &TEMPLATES, &VALUES, &FORMAT, &RESULTS, &CHECKS, &MESSAGES, &HELP, &VERSION],
     run: render::run,
 };
 
-pub static SUBCOMMANDS: &[Command] = &[
+static SUBCOMMANDS: &[Command] = &[
     Command {
         name: "check",
         aliases: &[],
@@ -64,7 +67,7 @@ pub static SUBCOMMANDS: &[Command] = &[
   ytt batch -f config/ --each clusters/ --output-dir out/ --shard 2/8
   echo '{"id": 1, "values": {"replicas": 3}}' | ytt batch -f config/ --requests -"#,
         groups: &[&BATCH, &SOURCES, &TEMPLATES, &VALUES, &FORMAT, &CHECKS, &MESSAGES, &HELP],
-        run: crate::batch::run,
+        run: batch::run,
     },
     Command {
         name: "fmt",
@@ -97,7 +100,7 @@ pub static SUBCOMMANDS: &[Command] = &[
         name: "version",
         aliases: &[],
         about: "Print the version of ytt that this one matches, and its own",
-        examples: "",
+        examples: "  ytt version",
         groups: &[&HELP],
         run: about::version,
     },
@@ -113,22 +116,9 @@ pub static SUBCOMMANDS: &[Command] = &[
         name: "help",
         aliases: &[],
         about: "Print help for a command",
-        examples: "  ytt help fmt",
+        examples: "  ytt help fmt
+  ytt help --man ~/.local/share/man/man1",
         groups: &[&TOPIC, &HELP],
         run: about::help,
     },
 ];
-
-pub fn find(name: &str) -> Option<&'static Command> {
-    SUBCOMMANDS.iter().find(|command| command.is_called(name.as_ref()))
-}
-
-impl Command {
-    pub fn flags(&self) -> impl Iterator<Item = &'static Flag> {
-        self.groups.iter().flat_map(|group| group.flags)
-    }
-
-    pub fn is_called(&self, word: &OsStr) -> bool {
-        word == self.name || self.aliases.iter().any(|alias| word == *alias)
-    }
-}

@@ -5,11 +5,11 @@ use std::{mem::ManuallyDrop, thread};
 use ytt_engine::{Diagnostic, File, Format, Kind, Output, Program, Request, Severity, Task};
 
 use crate::{
-    arguments::Settings,
     console::{self, Result, Stop, input_error},
     inputs::Reader,
     memory,
     outputs::{self, Destination, OutputType},
+    settings::Settings,
 };
 
 /// Starting a thread takes as long as compiling several files, and slows the end of the process too.

@@ -15,8 +15,8 @@ use ytt_engine::{File, Format, Request, Task};
 use ytt_files::{Inputs, Source};
 
 use crate::{
-    arguments::Settings,
     console::{Result, input_error},
+    settings::Settings,
 };
 
 const STDIN_NAME: &str = "stdin.yml";

@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::PathBuf};
 use ytt_engine::{Options, Query, Request};
 use ytt_files::Links;
 
-use crate::batch::BatchFlags;
+use crate::shard::Shard;
 
 /// One field, or one field of a field, for each flag.
 #[derive(Default)]
@@ -55,4 +55,16 @@ pub struct ValueFlags {
     pub yaml: Vec<OsString>,
     pub file: Vec<OsString>,
     pub unknown: Vec<String>,
+}
+
+/// The flags that only a batch takes.
+#[derive(Default)]
+pub struct BatchFlags {
+    pub each: Vec<PathBuf>,
+    pub output_directory: Option<PathBuf>,
+    pub directory_per_job: bool,
+    pub requests: Option<PathBuf>,
+    pub threads: usize,
+    pub shard: Shard,
+    pub fail_fast: bool,
 }

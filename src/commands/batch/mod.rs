@@ -2,33 +2,17 @@
 
 mod each;
 mod requests;
-mod shard;
 mod tally;
 
-use std::path::PathBuf;
-
-pub use shard::Shard;
 use ytt_engine::{Batch, Ending, Program, Task};
 
 use crate::{
-    arguments::Settings,
     console::{self, Result, Stop, input_error},
     inputs::Reader,
     interrupt::Interrupt,
     outputs::{self, OutputType},
+    settings::{BatchFlags, Settings},
 };
-
-/// The flags that only a batch takes.
-#[derive(Default)]
-pub struct BatchFlags {
-    pub each: Vec<PathBuf>,
-    pub output_directory: Option<PathBuf>,
-    pub directory_per_job: bool,
-    pub requests: Option<PathBuf>,
-    pub threads: usize,
-    pub shard: Shard,
-    pub fail_fast: bool,
-}
 
 pub fn run(settings: &Settings) -> Result {
     let flags = &settings.batch;

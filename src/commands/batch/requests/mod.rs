@@ -16,9 +16,9 @@ use ytt_engine::{Batch, Cancel, Ending, Renderer};
 
 use super::tally::Tally;
 use crate::{
-    arguments::Settings,
     console::{self, Result, Stop, input_error},
     inputs::Reader,
+    settings::Settings,
 };
 
 pub struct Input {
@@ -62,7 +62,7 @@ pub fn run<'a>(batch: Batch, input: Input, cancel: &Cancel, settings: &'a Settin
     });
     lines.finish().map_err(|error| input_error(format!("cannot read the requests: {error}")))?;
     match written {
-        Err(Stop::Finished) => Ok((Ending::Finished, tally)),
+        Err(Stop::BrokenPipe) => Ok((Ending::Finished, tally)),
         written => written.map(|()| (ending, tally)),
     }
 }

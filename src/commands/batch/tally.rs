@@ -9,8 +9,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use ytt_engine::{Diagnostic, Diagnostics, Kind, Severity};
 
 use crate::{
-    arguments::Settings,
     console::{self, Result},
+    settings::Settings,
 };
 
 /// How many failed jobs the summary names. Memory must not grow with the number of jobs.

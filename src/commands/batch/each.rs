@@ -7,10 +7,10 @@ use ytt_files::{NewFile, OutputDirectory, Source};
 
 use super::tally::Tally;
 use crate::{
-    arguments::Settings,
     console::{Result, input_error},
     inputs::{Reader, has_extension},
     outputs,
+    settings::Settings,
 };
 
 /// Where the jobs' outputs go.

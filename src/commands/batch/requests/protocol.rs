@@ -7,10 +7,10 @@ use ytt_engine::{Diagnostics, Output, Renderer, Values};
 
 use super::lines::{Line, MAX_LINE};
 use crate::{
-    arguments::Settings,
-    batch::Shard,
     console::{Result, input_error},
     outputs,
+    settings::Settings,
+    shard::Shard,
 };
 
 pub struct Answer {
