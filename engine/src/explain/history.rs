@@ -16,6 +16,13 @@ pub(super) struct Event<'v> {
     pub after: Option<Node<'v>>,
 }
 
+impl<'v> Event<'v> {
+    fn is_repeated((first, again): (&Self, &Self)) -> bool {
+        let same_value = first.after.zip(again.after).is_none_or(|(first, again)| first.same(again));
+        first.change == again.change && first.pos == again.pos && same_value
+    }
+}
+
 /// What happened to the value at `path` below `item`, oldest first. Empty if there never was one.
 pub(super) fn of<'v>(vm: &Vm<'v>, item: &Item<'v>, path: &[Selector]) -> Result<Vec<Event<'v>>> {
     let mut versions: Vec<_> = std::iter::successors(Some((*item, Record::of(item))), |(_, record)| {
@@ -38,12 +45,19 @@ pub(super) fn of<'v>(vm: &Vm<'v>, item: &Item<'v>, path: &[Selector]) -> Result<
         return Ok(events);
     };
     // While an item is only edited, its children stay and keep their own records. Any other change brings new ones.
+    let mut earlier: Vec<Event<'v>> = Vec::new();
     for era in versions.chunk_by(|_, (_, record)| record.change == Change::Edited) {
         let (start, last) = (era[0].1, era[era.len() - 1].0);
         let lost = era.iter().flat_map(|(_, record)| record.lost).filter(|child| selector.fits(child));
         let mut inner = Vec::new();
         for child in lost.chain(selector.pick(last.value)).filter(|_| start.change != Change::Removed) {
             inner.extend(of(vm, child, rest)?);
+        }
+        let earlier = std::mem::replace(&mut earlier, inner.clone());
+        // A `via=` function may hand back a child that it was given, whose past has been told already.
+        if !earlier.is_empty() && inner.len() >= earlier.len() && earlier.iter().zip(&inner).all(Event::is_repeated) {
+            events.extend(&inner[earlier.len()..]);
+            continue;
         }
         let had_value = events.last().is_some_and(|event: &Event<'v>| event.after.is_some());
         let was_there_at_the_start = inner.first().is_some_and(|event| event.change == Change::Set);
