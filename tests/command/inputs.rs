@@ -41,6 +41,16 @@ fn pipes_and_standard_input_are_read() {
 }
 
 #[test]
+fn a_pipe_in_a_directory_is_refused_instead_of_waited_for() {
+    let project = Project::new(&[("config/a.yml", "a: 1\n")]);
+    assert_eq!(project.output("mkfifo config/unread.sock; timeout 60 ytt -f config"), "a: 1\n");
+    project.output("mkfifo config/b.yml");
+    for arguments in ["-f config", "fmt -f config", "--data-values-file config"] {
+        project.refuses(&format!("timeout 60 ytt {arguments}"), "it is a pipe");
+    }
+}
+
+#[test]
 fn a_link_needs_permission() {
     let project = Project::new(&[("shared/a.yml", "a: 1\n"), ("shared-not/b.yml", "b: 2\n")]);
     project.output("mkdir app; ln -s ../shared/a.yml app/a.yml; ln -s shared linked; ln -s shared-not other");

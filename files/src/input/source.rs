@@ -10,6 +10,8 @@ use ytt_engine::File;
 
 use crate::{Result, cannot_read};
 
+const STRAY_PIPE: &str = "it is a pipe, which could keep a reader waiting for ever; name the pipe itself, or move it";
+
 /// A file on disk that has not been read yet.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -39,9 +41,8 @@ impl Source {
 
     /// Its bytes.
     pub fn read(&self) -> Result<Vec<u8>> {
-        if self.is_pipe && !self.named {
-            let cause = "it is a pipe, which could keep a reader waiting for ever";
-            return Err(cannot_read(&self.path, cause).hint("name the pipe itself, or move it elsewhere").into());
+        if self.is_stray_pipe() {
+            return Err(cannot_read(&self.path, STRAY_PIPE).into());
         }
         Ok(read_path(&self.path).map_err(|error| cannot_read(&self.path, error))?)
     }
@@ -53,8 +54,13 @@ impl Source {
 
     /// Leaves it to be read when a render first needs it.
     pub fn lazy(&self) -> File {
-        let path = self.path.clone();
-        self.mark(File::lazy(&self.name, move || read_path(&path)))
+        let (path, is_refused) = (self.path.clone(), self.is_stray_pipe());
+        let read = move || if is_refused { Err(io::Error::other(STRAY_PIPE)) } else { read_path(&path) };
+        self.mark(File::lazy(&self.name, read))
+    }
+
+    fn is_stray_pipe(&self) -> bool {
+        self.is_pipe && !self.named
     }
 
     fn mark(&self, file: File) -> File {
