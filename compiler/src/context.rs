@@ -11,16 +11,16 @@ use crate::diagnostic::{Kind, Problem};
 
 /// An interned name, which is also its index in `Unit::names`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Name(pub u32);
+pub(crate) struct Name(pub u32);
 
 /// A place in the file. The column is 0 where it is not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub(crate) struct Place {
     pub line: u32,
     pub column: u32,
 }
 
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub arena: &'a Bump,
     pub options: Options,
     pub unit: Unit<'a>,
@@ -82,13 +82,16 @@ impl<'a> Context<'a> {
 
     #[cold]
     pub fn error(&self, at: Place, message: impl Into<String>) -> Problem {
-        let problem = Problem::new(Kind::Syntax, message).at(self.pos(at.line));
-        if at.column == 0 { problem } else { problem.column(at.column) }
+        self.place(Problem::new(Kind::Syntax, message), at)
     }
 
     #[cold]
     pub fn limit(&self, at: Place, message: impl Into<String>) -> Problem {
-        Problem { kind: Kind::Limit, ..self.error(at, message) }.hint("this limit cannot be raised")
+        self.place(Problem::fixed_limit(message), at)
+    }
+
+    fn place(&self, problem: Problem, at: Place) -> Problem {
+        Problem { pos: self.pos(at.line), column: (at.column != 0).then_some(at.column), ..problem }
     }
 
     pub fn warn(&mut self, problem: Problem) {
@@ -97,7 +100,7 @@ impl<'a> Context<'a> {
 }
 
 /// Adds a row to one of the unit's tables, and gives its index.
-pub fn append<T>(table: &mut Vec<T>, row: T) -> u32 {
+pub(crate) fn append<T>(table: &mut Vec<T>, row: T) -> u32 {
     table.push(row);
     table.len() as u32 - 1
 }

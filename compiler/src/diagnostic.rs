@@ -27,29 +27,41 @@ pub struct Problem {
     pub trace: Vec<Step>,
 }
 
+/// How much a problem matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
+    /// It fails the render.
     Error,
+    /// Almost surely a mistake, but the output stands.
     Warning,
     /// Could not be decided, because it depends on an unknown value.
     Deferred,
 }
 
+/// The part of the pipeline that a problem comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A file, flag or mark that cannot be used.
     Input,
+    /// YAML or Starlark that does not parse.
     Syntax,
+    /// A template went wrong as it ran.
     Evaluation,
     /// A template called `fail`, so the message is its own.
     Assertion,
+    /// An overlay does not fit its documents.
     Overlay,
+    /// A schema is wrong, or a data value does not fit it.
     Schema,
+    /// A value breaks a rule.
     Validation,
     /// Work looked at an unknown value.
     Unknown,
+    /// A limit on steps, memory, time, size or depth was reached.
     Limit,
+    /// The caller stopped the render.
     Cancelled,
+    /// A document or a file cannot be written.
     Output,
 }
 
@@ -98,10 +110,6 @@ impl Problem {
 
     pub fn at(self, pos: Pos) -> Self {
         Self { pos, ..self }
-    }
-
-    pub fn column(self, column: u32) -> Self {
-        Self { column: Some(column), ..self }
     }
 
     pub fn path(self, path: impl Into<String>) -> Self {

@@ -3,7 +3,7 @@
 use crate::bytecode::{Capture, Function, Op, Reg, Unit};
 
 /// Panics if the unit breaks a rule of [`crate::bytecode`].
-pub fn verify(unit: &Unit) {
+pub(crate) fn verify(unit: &Unit) {
     for function in &unit.functions {
         assert!(matches!(function.code.last(), Some(Op::Return { .. })), "{} does not end in Return", function.name);
         assert_eq!(function.code.len(), function.lines.len());

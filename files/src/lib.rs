@@ -3,6 +3,8 @@
 //! [`find`] turns a path into [`Source`]s, and an [`OutputDirectory`] writes files without harming the [`Inputs`].
 //! This crate never touches the environment, the standard streams or the network.
 
+#![warn(missing_docs)]
+
 mod input;
 mod output;
 

@@ -104,10 +104,11 @@ impl Generator<'_, '_> {
             (
                 ExprKind::Literal(Literal::String(string)),
                 [Operation { op: BinaryOp::Remainder, operand, line }, rest @ ..],
-            ) if matches!(operand.kind, ExprKind::Tuple(values) if (2..=u8::MAX.into()).contains(&values.len())) => {
-                let ExprKind::Tuple(values) = operand.kind else { unreachable!("the guard saw a tuple") };
+            ) if let ExprKind::Tuple(values) = operand.kind
+                && let Ok(count @ 2..) = u8::try_from(values.len()) =>
+            {
                 let first = self.scoped(|generator| generator.gather(values));
-                self.emit(Op::Interpolate { dst: result(rest), first, count: values.len() as u8, string }, *line);
+                self.emit(Op::Interpolate { dst: result(rest), first, count, string }, *line);
                 operations = rest;
                 partial
             }

@@ -4,7 +4,7 @@ use crate::bytecode::{Op, Reg, Target};
 use crate::context::{Context, append};
 use crate::syntax::ast::{Function, Output};
 
-pub struct Generator<'p, 'a> {
+pub(super) struct Generator<'p, 'a> {
     pub context: &'p mut Context<'a>,
     /// The first line that needed more registers than there are. The code is then thrown away.
     pub crowded_line: &'p mut Option<u32>,
@@ -25,10 +25,10 @@ pub struct Generator<'p, 'a> {
     register_count: usize,
 }
 
-pub type Label = u32;
+pub(super) type Label = u32;
 
 #[derive(Clone, Copy)]
-pub struct Loop {
+pub(super) struct Loop {
     /// The jump that `continue` makes.
     pub again: Op,
     pub exit: Label,

@@ -15,7 +15,7 @@ use crate::diagnostic::Result;
 use crate::syntax::ast::{Function, Output};
 use generator::Generator;
 
-pub fn generate(context: &mut Context, top_level: &Function) -> Result<()> {
+pub(crate) fn generate(context: &mut Context, top_level: &Function) -> Result<()> {
     let mut crowded_line = None;
     function(context, top_level, &mut crowded_line);
     let Some(line) = crowded_line else { return Ok(()) };

@@ -9,7 +9,7 @@ use crate::syntax::ast::{Annotation, Block, Expr, ExprKind, Output, Statement, S
 use crate::syntax::token::Side;
 
 /// A `for` whose body is being generated. The test is at the bottom, so each turn makes one jump.
-pub struct Iteration {
+pub(super) struct Iteration {
     state: Reg,
     dst: Reg,
     is_range: bool,

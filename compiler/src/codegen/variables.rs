@@ -18,7 +18,7 @@ fn target_home(target: &Expr) -> Option<Reg> {
 }
 
 /// The first of the names' registers, if those are adjacent.
-pub fn adjacent_homes(names: &[Expr]) -> Option<Reg> {
+pub(super) fn adjacent_homes(names: &[Expr]) -> Option<Reg> {
     let first = target_home(names.first()?)?;
     names
         .iter()
@@ -27,7 +27,7 @@ pub fn adjacent_homes(names: &[Expr]) -> Option<Reg> {
         .then_some(first)
 }
 
-pub fn is_surely_bound(expression: &Expr) -> bool {
+pub(super) fn is_surely_bound(expression: &Expr) -> bool {
     let ExprKind::Name(name) = expression.kind else { return false };
     matches!(
         name.binding.get(),

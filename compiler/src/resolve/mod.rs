@@ -14,7 +14,7 @@ use crate::syntax::ast::{
 };
 use scopes::Resolver;
 
-pub fn resolve<'s>(context: &mut Context, scratch: &'s Bump, top_level: &'s Function<'s>) -> Result<()> {
+pub(crate) fn resolve<'s>(context: &mut Context, scratch: &'s Bump, top_level: &'s Function<'s>) -> Result<()> {
     let mut resolver = Resolver::new(context, scratch);
     resolver.function(top_level);
     resolver.finish()

@@ -16,7 +16,7 @@ use crate::syntax::ast::{Binding, Frame, Function, Identifier, Variable};
 const MAX_GLOBAL_COPIES: usize = 4096;
 const MAX_PROBLEMS: usize = 20;
 
-pub struct Resolver<'p, 's, 'a> {
+pub(super) struct Resolver<'p, 's, 'a> {
     context: &'p mut Context<'a>,
     scratch: &'s Bump,
     /// The innermost variable of each name.

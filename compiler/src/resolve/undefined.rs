@@ -9,7 +9,7 @@ const MODULES: [&str; 18] = [
     "struct", "template", "toml", "url", "version", "yaml",
 ];
 
-pub fn problem<'a>(
+pub(super) fn problem<'a>(
     context: &Context<'a>,
     identifier: &Identifier,
     is_assigned_below: bool,

@@ -8,16 +8,16 @@ use super::token::{Literal, Side};
 use crate::bytecode::{BinaryOp, Capture, CompareOp, Op, Reg, UnaryOp};
 use crate::context::{Name, Place};
 
-pub type Block<'s> = &'s [Statement<'s>];
+pub(crate) type Block<'s> = &'s [Statement<'s>];
 
 #[derive(Clone, Copy)]
-pub struct Statement<'s> {
+pub(crate) struct Statement<'s> {
     pub kind: StatementKind<'s>,
     pub line: u32,
 }
 
 #[derive(Clone, Copy)]
-pub enum StatementKind<'s> {
+pub(crate) enum StatementKind<'s> {
     Expression(Expr<'s>),
     Assign {
         target: Expr<'s>,
@@ -72,20 +72,20 @@ pub enum StatementKind<'s> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Annotation<'s> {
+pub(crate) struct Annotation<'s> {
     pub name: Name,
     pub line: u32,
     pub arguments: &'s Arguments<'s>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Expr<'s> {
+pub(crate) struct Expr<'s> {
     pub kind: ExprKind<'s>,
     pub line: u32,
 }
 
 #[derive(Clone, Copy)]
-pub enum ExprKind<'s> {
+pub(crate) enum ExprKind<'s> {
     Name(&'s Identifier<'s>),
     Literal(Literal),
     List(&'s [Expr<'s>]),
@@ -109,27 +109,27 @@ pub enum ExprKind<'s> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Operation<'s> {
+pub(crate) struct Operation<'s> {
     pub op: BinaryOp,
     pub operand: Expr<'s>,
     pub line: u32,
 }
 
 #[derive(Clone, Copy)]
-pub struct Suffix<'s> {
+pub(crate) struct Suffix<'s> {
     pub kind: SuffixKind<'s>,
     pub line: u32,
 }
 
 #[derive(Clone, Copy)]
-pub enum SuffixKind<'s> {
+pub(crate) enum SuffixKind<'s> {
     Attribute(Name),
     Index(&'s Expr<'s>),
     Slice(&'s [Option<Expr<'s>>; 3]),
     Call(&'s Arguments<'s>),
 }
 
-pub struct Arguments<'s> {
+pub(crate) struct Arguments<'s> {
     /// Positional arguments, keyword arguments, `*args` and `**kwargs`, in that order.
     pub values: &'s [Expr<'s>],
     pub positional_count: u8,
@@ -137,7 +137,7 @@ pub struct Arguments<'s> {
     pub shape: u32,
 }
 
-pub struct Comprehension<'s> {
+pub(crate) struct Comprehension<'s> {
     /// Only a dict comprehension has one.
     pub key: Option<Expr<'s>>,
     pub value: Expr<'s>,
@@ -145,12 +145,12 @@ pub struct Comprehension<'s> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Clause<'s> {
+pub(crate) enum Clause<'s> {
     For { target: Expr<'s>, source: Expr<'s> },
     If(Expr<'s>),
 }
 
-pub struct Function<'s> {
+pub(crate) struct Function<'s> {
     pub name: Name,
     pub line: u32,
     pub signature: Signature<'s>,
@@ -160,7 +160,7 @@ pub struct Function<'s> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Signature<'s> {
+pub(crate) struct Signature<'s> {
     /// The positional parameters, then the keyword-only ones, each with its default.
     pub parameters: &'s [(Name, Option<Expr<'s>>)],
     pub positional_count: usize,
@@ -170,27 +170,27 @@ pub struct Signature<'s> {
 
 /// What a function returns when it runs off its end.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Output {
+pub(crate) enum Output {
     None,
     Nodes,
     Text,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Frame<'s> {
+pub(crate) struct Frame<'s> {
     /// One for each of the first registers.
     pub variables: &'s [&'s Variable],
     pub captures: &'s [Capture],
 }
 
-pub struct Identifier<'s> {
+pub(crate) struct Identifier<'s> {
     pub name: Name,
     pub at: Place,
     pub binding: Cell<Binding<'s>>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Binding<'s> {
+pub(crate) enum Binding<'s> {
     None,
     Bool(bool),
     Builtin(u16),
@@ -207,7 +207,7 @@ pub enum Binding<'s> {
     },
 }
 
-pub struct Variable {
+pub(crate) struct Variable {
     pub name: Name,
     /// How many functions enclose it.
     pub depth: usize,

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 const BYTES_PER_TOKEN: usize = 4;
 
 #[derive(Default)]
-pub struct Tokens(pub Vec<Token>);
+pub(crate) struct Tokens(pub Vec<Token>);
 
 /// Turns offsets in a piece of code into places in the file.
 struct Lines<'p> {

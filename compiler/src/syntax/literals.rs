@@ -12,7 +12,7 @@ use crate::diagnostic::Result;
 /// Changing the base of a number takes more than linear time.
 const MAX_DIGITS: usize = 100_000;
 
-pub fn name(context: &mut Context, word: &[u8], at: Place) -> Result<Name> {
+pub(super) fn name(context: &mut Context, word: &[u8], at: Place) -> Result<Name> {
     if let (true, Ok(text)) = (word.is_ascii(), str::from_utf8(word)) {
         return Ok(context.intern(text));
     }
@@ -27,7 +27,7 @@ pub fn name(context: &mut Context, word: &[u8], at: Place) -> Result<Name> {
     }
 }
 
-pub fn integer(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
+pub(super) fn integer(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
     let text = &*word.to_str_lossy();
     let (radix, digits) = match word {
         [_, b'x' | b'X', ..] => (16, &text[2..]),
@@ -56,7 +56,7 @@ pub fn integer(context: &mut Context, word: &[u8], at: Place) -> Result<Literal>
     Ok(Literal::Number(context.add_number(number)))
 }
 
-pub fn float(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
+pub(super) fn float(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
     match word.to_str_lossy().parse::<f64>() {
         Ok(float) if float.is_finite() => Ok(Literal::Number(context.add_number(Node::Float(float)))),
         _ => Err(context.error(at, "this number is too large for a float").into()),
@@ -65,7 +65,7 @@ pub fn float(context: &mut Context, word: &[u8], at: Place) -> Result<Literal> {
 
 /// The string that `source` starts with, and the length of its literal. With `unindent`, each further line loses its
 /// leading blanks, unless the line before ends in a backslash.
-pub fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: bool) -> Result<(&'a [u8], usize)> {
+pub(super) fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: bool) -> Result<(&'a [u8], usize)> {
     let is_raw = source[0] == b'r';
     let opening = &source[usize::from(is_raw)..];
     let quote = &opening[..if opening.starts_with(&[opening[0]; 3]) { 3 } else { 1 }];
@@ -100,7 +100,7 @@ pub fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, unindent: boo
 }
 
 /// The length of the blanks that a line starts with.
-pub fn indentation(line: &[u8]) -> usize {
+pub(super) fn indentation(line: &[u8]) -> usize {
     let spaces = line.iter().take_while(|&&byte| byte == b' ').count();
     if line.get(spaces).is_some_and(u8::is_ascii_graphic) {
         return spaces;

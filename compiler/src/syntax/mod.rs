@@ -1,6 +1,6 @@
 //! From Starlark text to a tree. Templates add their markers to the same stream of tokens.
 
-pub mod ast;
+pub(crate) mod ast;
 mod expressions;
 mod functions;
 mod lexer;
@@ -8,7 +8,7 @@ mod literals;
 mod mistakes;
 mod parser;
 mod statements;
-pub mod token;
+pub(crate) mod token;
 
-pub use lexer::Tokens;
-pub use parser::parse;
+pub(crate) use lexer::Tokens;
+pub(crate) use parser::parse;

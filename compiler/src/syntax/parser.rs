@@ -35,7 +35,7 @@ pub(super) struct Scope {
 }
 
 /// The file's top level, as a function.
-pub fn parse<'s>(
+pub(crate) fn parse<'s>(
     context: &mut Context,
     scratch: &'s Bump,
     mut tokens: Tokens,

@@ -6,13 +6,13 @@ use ytt_yaml::Kind;
 use crate::context::{Name, Place};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: TokenKind,
     pub at: Place,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TokenKind {
+pub(crate) enum TokenKind {
     Symbol(Symbol),
     Name(Name),
     Literal(Literal),
@@ -21,7 +21,7 @@ pub enum TokenKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Literal {
+pub(crate) enum Literal {
     Int(i32),
     /// An index into `Unit::numbers`.
     Number(u32),
@@ -31,7 +31,7 @@ pub enum Literal {
 
 /// A piece of a template's output. To the parser each one starts a statement.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Marker {
+pub(crate) enum Marker {
     /// Followed by arguments and a newline. It is for the last item of the next `Items`.
     Annotation(Name),
     /// An index into `Unit::runs`.
@@ -55,7 +55,7 @@ pub enum Marker {
 
 /// Which half of an item a templated string is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Side {
+pub(crate) enum Side {
     Key,
     Value,
 }
@@ -65,7 +65,7 @@ macro_rules! symbols {
         /// What `logos` finds. The lexer turns the first few into names and literals, or drops them.
         #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
         #[logos(source = [u8], skip r"[ \t\r]+")]
-        pub enum Symbol {
+        pub(crate) enum Symbol {
             #[regex(br"[A-Za-z_\x80-\xFF][A-Za-z0-9_\x80-\xFF]*")]
             Word,
             #[regex("[0-9]+|0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+")]

@@ -10,7 +10,7 @@ use crate::syntax::Tokens;
 use crate::syntax::token::{Literal, Symbol, Token, TokenKind};
 
 /// An annotation as it is written.
-pub struct Written<'a> {
+pub(super) struct Written<'a> {
     pub name: Name,
     pub arguments: Tokens,
     /// It has its arguments only if `is_constant`.

@@ -8,14 +8,14 @@ use crate::diagnostic::Result;
 
 /// A `#@name text` comment. Code and values have an empty name.
 #[derive(Clone, Copy)]
-pub struct Directive<'a> {
+pub(super) struct Directive<'a> {
     pub name: &'a str,
     pub text: &'a str,
     /// Where `text` starts.
     pub at: Place,
 }
 
-pub enum Role {
+pub(super) enum Role {
     Code,
     Value,
     TemplatedStrings,
@@ -23,13 +23,13 @@ pub enum Role {
 }
 
 /// The annotations of the template language itself.
-pub const OWN_ANNOTATIONS: [&str; 4] = [CODE, VALUE, TEMPLATED_STRINGS, MAP_KEY_OVERRIDE];
+pub(super) const OWN_ANNOTATIONS: [&str; 4] = [CODE, VALUE, TEMPLATED_STRINGS, MAP_KEY_OVERRIDE];
 const COMMENT: &str = "comment";
 const CODE: &str = "template/code";
 const VALUE: &str = "template/value";
 const TEMPLATED_STRINGS: &str = "yaml/text-templated-strings";
 
-pub const SELF_CLOSING: &str = "/end";
+pub(super) const SELF_CLOSING: &str = "/end";
 
 impl Directive<'_> {
     /// What it does for the node that owns it, which starts on `node_line`.
@@ -51,7 +51,7 @@ impl Directive<'_> {
     }
 }
 
-pub fn directives<'a>(context: &Context, comments: &[Comment<'a>]) -> Result<Vec<Directive<'a>>> {
+pub(super) fn directives<'a>(context: &Context, comments: &[Comment<'a>]) -> Result<Vec<Directive<'a>>> {
     let mut directives = Vec::with_capacity(comments.len());
     for comment in comments {
         let at = Place { line: comment.line, column: comment.column };

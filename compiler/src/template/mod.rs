@@ -7,7 +7,7 @@ mod annotations;
 mod comments;
 mod plan;
 mod stream;
-pub mod text;
+pub(crate) mod text;
 mod warnings;
 
 use ytt_yaml::{Item, read};
@@ -18,13 +18,13 @@ use crate::syntax::Tokens;
 
 pub use warnings::placeholders;
 
-pub enum Yaml<'a> {
+pub(crate) enum Yaml<'a> {
     /// Documents that no code has a part in.
     Constant(&'a [Item<'a>]),
     Code(Tokens),
 }
 
-pub fn yaml<'a>(context: &mut Context<'a>, text: &'a str) -> Result<Yaml<'a>> {
+pub(crate) fn yaml<'a>(context: &mut Context<'a>, text: &'a str) -> Result<Yaml<'a>> {
     let options = read::Options { file: context.options.file, strict: context.options.strict };
     if memchr::memmem::find(text.as_bytes(), b"#@").is_some() {
         let template = read::template(text, context.arena, options)?;

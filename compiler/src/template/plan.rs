@@ -15,13 +15,13 @@ use crate::diagnostic::Result;
 /// Merges can make much from little, so past this many items they are left to the render, which has limits.
 const MOST_MERGED: usize = 100_000;
 
-pub struct Plan<'a> {
+pub(super) struct Plan<'a> {
     pub documents: Collection<'a>,
     /// The code below the last node.
     pub last_code: Vec<Directive<'a>>,
 }
 
-pub struct Collection<'a> {
+pub(super) struct Collection<'a> {
     pub kind: Kind,
     /// With null for each value that a step makes.
     pub items: &'a [Item<'a>],
@@ -32,7 +32,7 @@ pub struct Collection<'a> {
 }
 
 #[derive(Default)]
-pub struct Step<'a> {
+pub(super) struct Step<'a> {
     pub index: usize,
     /// The code above the item.
     pub code: Vec<Directive<'a>>,
@@ -44,7 +44,7 @@ pub struct Step<'a> {
     pub value: Option<Value<'a>>,
 }
 
-pub enum Value<'a> {
+pub(super) enum Value<'a> {
     Expression(Directive<'a>),
     Templated(&'a [u8]),
     Alias(u32),
@@ -88,7 +88,7 @@ impl Step<'_> {
     }
 }
 
-pub fn plan<'a>(
+pub(super) fn plan<'a>(
     context: &mut Context<'a>,
     template: &read::Template<'a>,
     directives: &[Directive<'a>],
@@ -129,7 +129,7 @@ fn syntax(item: &Item) -> Syntax {
     item.meta.map(|meta| meta.syntax).unwrap_or_default()
 }
 
-pub fn is_irregular(item: &Item) -> bool {
+pub(super) fn is_irregular(item: &Item) -> bool {
     item.meta.is_some_and(|meta| meta.syntax.merges || meta.syntax.repeats_key)
 }
 
@@ -178,28 +178,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     fn item(&mut self, written: &Item<'a>, mut setting: Setting) -> Result<(Item<'a>, Step<'a>)> {
         let mut step = Step::default();
-        let directives = self.take_directives(written, setting);
-        for directive in directives {
-            match directive.role(written.pos.line) {
-                Role::Code => self.add_code(&mut step, directive)?,
-                Role::Value => step.value = Some(self.expression(written, directive)?),
-                Role::TemplatedStrings => {
-                    setting.has_templated_strings = true;
-                    // It needs no arguments, but whatever follows it must not be passed over in silence.
-                    if !directive.text.is_empty() {
-                        step.annotations.push(Written::read(self.context, directive)?);
-                    }
-                }
-                Role::Annotation => {
-                    warnings::annotation_name(self.context, directive, written);
-                    step.annotations.push(Written::read(self.context, directive)?);
-                }
-            }
-        }
-        if !step.code.is_empty() && written.pos.line <= self.last_line {
-            warnings::annotations_in_closed_blocks(self.context, directives, written.pos.line);
-        }
-
+        self.add_directives(&mut step, written, &mut setting)?;
         let (mut item, mut meta) = (*written, written.meta());
         let annotations = step.annotations.iter().map(|written| written.annotation);
         if setting.kind == Kind::Documents {
@@ -212,7 +191,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                 self.context.arena.alloc_slice_fill_iter(step.annotations.drain(..).map(|written| written.annotation));
         }
         if let Some(Anchor::Computed) = meta.syntax.key_alias.take().map(|anchor| self.anchors[anchor as usize]) {
-            let at = Place { line: item.pos.line, column: 0 };
+            let at = Place::line(item.pos.line);
             let problem = self.context.error(at, "an alias of a computed value cannot be a key");
             return Err(problem.hint("compute the key with #@yaml/text-templated-strings and (@= name @)").into());
         }
@@ -231,6 +210,31 @@ impl<'p, 'a> Planner<'p, 'a> {
             Syntax { anchor: meta.syntax.anchor.filter(|_| step.value.is_some()), alias: None, ..meta.syntax };
         item.meta = meta.kept_in(self.context.arena);
         Ok((item, step))
+    }
+
+    fn add_directives(&mut self, step: &mut Step<'a>, written: &Item<'a>, setting: &mut Setting) -> Result<()> {
+        let directives = self.take_directives(written, *setting);
+        for directive in directives {
+            match directive.role(written.pos.line) {
+                Role::Code => self.add_code(step, directive)?,
+                Role::Value => step.value = Some(self.expression(written, directive)?),
+                Role::TemplatedStrings => {
+                    setting.has_templated_strings = true;
+                    // It needs no arguments, but whatever follows it must not be passed over in silence.
+                    if !directive.text.is_empty() {
+                        step.annotations.push(Written::read(self.context, directive)?);
+                    }
+                }
+                Role::Annotation => {
+                    warnings::annotation_name(self.context, directive, written);
+                    step.annotations.push(Written::read(self.context, directive)?);
+                }
+            }
+        }
+        if !step.code.is_empty() && written.pos.line <= self.last_line {
+            warnings::annotations_in_closed_blocks(self.context, directives, written.pos.line);
+        }
+        Ok(())
     }
 
     fn add_code(&self, step: &mut Step<'a>, directive: &Directive<'a>) -> Result<()> {

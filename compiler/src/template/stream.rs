@@ -24,7 +24,7 @@ struct Stream<'p, 'a> {
     starts: Vec<Place>,
 }
 
-pub fn tokens<'a>(context: &mut Context<'a>, source: &'a str, plan: Plan<'a>) -> Result<Tokens> {
+pub(super) fn tokens<'a>(context: &mut Context<'a>, source: &'a str, plan: Plan<'a>) -> Result<Tokens> {
     let (lines, joined, starts) = Default::default();
     let mut stream = Stream { context, source, lines, tokens: Tokens::default(), number: 0, joined, starts };
     stream.collection(plan.documents)?;

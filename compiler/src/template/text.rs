@@ -59,7 +59,7 @@ pub(super) fn has_code(text: &[u8]) -> bool {
 }
 
 /// Adds the template `text`, which starts at `at`, to the stream.
-pub fn add<'a>(context: &mut Context<'a>, tokens: &mut Tokens, text: &'a [u8], at: Place) -> Result<()> {
+pub(crate) fn add<'a>(context: &mut Context<'a>, tokens: &mut Tokens, text: &'a [u8], at: Place) -> Result<()> {
     let mut cursor = Cursor { rest: text, at };
     let mut trims_start = false;
     loop {

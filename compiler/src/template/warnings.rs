@@ -27,7 +27,7 @@ fn known_annotations(context: &Context) -> impl Iterator<Item = &'static str> + 
 }
 
 /// Checks the name of an annotation on `item`.
-pub fn annotation_name(context: &mut Context, directive: &Directive, item: &Item) {
+pub(super) fn annotation_name(context: &mut Context, directive: &Directive, item: &Item) {
     let name = directive.name;
     let known = known_annotations(context);
     if known.clone().any(|known| known == name) {
@@ -54,7 +54,7 @@ pub fn annotation_name(context: &mut Context, directive: &Directive, item: &Item
 }
 
 /// An annotation applies to the next node whatever blocks it stands in. `directives` are those of that node.
-pub fn annotations_in_closed_blocks(context: &mut Context, directives: &[Directive], node_line: u32) {
+pub(super) fn annotations_in_closed_blocks(context: &mut Context, directives: &[Directive], node_line: u32) {
     // The annotations so far, each with the number of blocks that have opened since the first directive.
     let mut waiting = Vec::new();
     let mut depth = 0;

@@ -8,6 +8,7 @@ use std::{ffi::OsStr, fs, path::Path};
 
 pub use links::Links;
 pub use source::{Source, read_limited};
+use ytt_engine::Diagnostics;
 
 use crate::{Result, cannot_read};
 
@@ -24,14 +25,14 @@ pub fn split_name(argument: &OsStr) -> (Option<&str>, &OsStr) {
 /// The files that `-f` takes `argument` for: those of [`find`], after [`split_name`]. A directory ignores the name.
 pub fn find_named(argument: &OsStr, links: &Links) -> Result<Vec<Source>> {
     let (name, path) = split_name(argument);
-    let whole = |errors: ytt_engine::Diagnostics| match name {
+    let with_hint = |errors: Diagnostics| match name {
         Some(_) => {
             let hint = format!("'{}' is not a path that exists, so it was read as NAME=PATH", argument.display());
-            ytt_engine::Diagnostics(errors.0.into_iter().map(|error| error.hint(&hint)).collect())
+            Diagnostics(errors.0.into_iter().map(|error| error.hint(&hint)).collect())
         }
         None => errors,
     };
-    let mut sources = find(path.as_ref(), links).map_err(whole)?;
+    let mut sources = find(path.as_ref(), links).map_err(with_hint)?;
     if let (Some(name), [source]) = (name, &mut sources[..])
         && source.named
     {

@@ -43,10 +43,7 @@ impl<'a> OutputDirectory<'a> {
     /// Creates nothing yet.
     pub fn new(path: &Path, inputs: &'a Inputs) -> Result<Self> {
         let real = paths::resolve(path).map_err(|error| cannot_write(path, error))?;
-        if real.exists() && !real.is_dir() {
-            return Err(cannot_write(path, "it is not a directory").into());
-        }
-        Ok(Self { path: path.to_owned(), real, inputs, keeps_unchanged: false })
+        Self { path: path.to_owned(), real, inputs, keeps_unchanged: false }.unless_a_file()
     }
 
     /// Leaves a file untouched, its time and mode included, if it already has the right bytes.
@@ -57,11 +54,7 @@ impl<'a> OutputDirectory<'a> {
     /// The directory at `name` within this one.
     pub fn subdirectory(&self, name: &str) -> Result<Self> {
         let relative = relative_path(name)?;
-        let (path, real) = (self.path.join(&relative), self.resolve(&relative)?);
-        if real.exists() && !real.is_dir() {
-            return Err(cannot_write(&path, "it is not a directory").into());
-        }
-        Ok(Self { path, real, ..*self })
+        Self { path: self.path.join(&relative), real: self.resolve(&relative)?, ..*self }.unless_a_file()
     }
 
     /// Refuses what [`OutputDirectory::write`] would refuse for files at these paths.
@@ -99,6 +92,13 @@ impl<'a> OutputDirectory<'a> {
             transaction.delete(&self.real, strays)?;
         }
         self.fill(transaction, files, targets)
+    }
+
+    fn unless_a_file(self) -> Result<Self> {
+        if self.real.exists() && !self.real.is_dir() {
+            return Err(cannot_write(&self.path, "it is not a directory").into());
+        }
+        Ok(self)
     }
 
     fn fill(&self, mut transaction: Transaction, files: &[NewFile], targets: Vec<PathBuf>) -> Result<()> {

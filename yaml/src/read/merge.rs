@@ -5,12 +5,7 @@ use crate::{Error, Item, KeyIndex, MAX_DEPTH, Node};
 
 /// Replaces each `<<` item with the entries that it brings: explicit keys win, then earlier maps of a list. A second
 /// `<<` beats the first, as any repeated key does. Each key stays where it first appears. Repeated explicit keys are
-/// left for the caller to judge.
-pub fn resolve_merges<'a>(items: &[Item<'a>]) -> Result<Vec<Item<'a>>, Error> {
-    resolve_merges_moving(items, &|_| false)
-}
-
-/// As [`resolve_merges`], but an explicit item for which `stays_put` holds keeps its own place in the map.
+/// left for the caller to judge. An explicit item for which `stays_put` holds moves its key to its own place instead.
 pub fn resolve_merges_moving<'a>(
     items: &[Item<'a>],
     stays_put: &dyn Fn(&Item<'a>) -> bool,

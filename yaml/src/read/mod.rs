@@ -19,13 +19,13 @@ mod value;
 use bumpalo::Bump;
 
 pub use decode::decode;
-pub use merge::{merged_count, resolve_merges, resolve_merges_moving};
+pub use merge::{merged_count, resolve_merges_moving};
 use parser::{Mode, Parser};
 
 use crate::{Error, FileId, Item};
 
 /// The largest text that can be read, in bytes.
-pub const MAX_SIZE: usize = 1 << 30;
+const MAX_SIZE: usize = 1 << 30;
 
 /// A key with no `?` before it must end within this many characters of its start.
 pub const LONGEST_KEY: usize = 1024;

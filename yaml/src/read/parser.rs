@@ -146,7 +146,7 @@ impl<'a, 'g> Parser<'a, 'g> {
     #[inline]
     pub fn close_map(&mut self, open: Open) -> Fallible<Parsed<'a>> {
         if open.has_merges && self.mode == Mode::Plain {
-            let merged = merge::resolve_merges(&self.items[open.first..])?;
+            let merged = merge::resolve_merges_moving(&self.items[open.first..], &|_| false)?;
             self.items.truncate(open.first);
             self.anchors.count_copies(merged.len());
             self.items.extend(merged);

@@ -124,6 +124,6 @@ fn merging_leaves_explicit_repeats_to_the_caller() {
     let file = read::template("{<<: {a: 0, b: 0}, a: 1, c: 2, c: 3}", &arena, Options::default()).unwrap();
     let items = file.documents[0].value.items().unwrap();
     let show = |items: Vec<Item<'_>>| to_yaml(&Item::element(Node::map(&items), file.documents[0].pos)).unwrap();
-    assert_eq!(show(read::resolve_merges(items).unwrap()), "a: 1\nb: 0\nc: 2\nc: 3\n");
+    assert_eq!(show(read::resolve_merges_moving(items, &|_| false).unwrap()), "a: 1\nb: 0\nc: 2\nc: 3\n");
     assert_eq!(show(read::resolve_merges_moving(items, &|_| true).unwrap()), "b: 0\na: 1\nc: 2\nc: 3\n");
 }
