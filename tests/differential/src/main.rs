@@ -50,7 +50,7 @@ fn command() -> Command {
         .args([
             arg!(--reference <PATH> "The reference's ytt").required(true).value_parser(value_parser!(PathBuf)),
             arg!(--seed <N> "Selects the programs").default_value("1").value_parser(number()),
-            arg!(--rounds <N> "Thousands of programs, of all kinds").default_value("10").value_parser(number()),
+            arg!(--rounds <N> "Thousands of programs, of all kinds").default_value("25").value_parser(number()),
             arg!(--kind <KIND> "Only this kind").action(ArgAction::Append).value_parser(KINDS.map(|(kind, _)| kind)),
             arg!(--count <N> "This many of each kind, instead of rounds").value_parser(number()),
             arg!(--only <N> "Only the program with this number, shown whatever its outcome").value_parser(number()),
