@@ -78,6 +78,8 @@ impl<'v> Library<'v> {
         let Baseline { schema, mut values, files, addressed } = so_far;
         let (own, onward): (Vec<&Layer<'v>>, Vec<_>) =
             layers.iter().filter(|layer| layer.role == Role::Values).partition(|layer| layer.route.is_empty());
+        // A layer that does not fit the schema is left out, so that the mismatches of later ones are reported with it.
+        let mut failures = Vec::new();
         for layer in &own {
             let added = match (self.add_values(vm, schema.as_ref(), values, layer), values) {
                 (Err(error), Some(values)) if error.is_deferred() => {
@@ -85,8 +87,15 @@ impl<'v> Library<'v> {
                 }
                 (added, _) => added,
             };
-            values = added.map_err(|error| self.during("data values", files, &own, error))?;
+            match added {
+                Ok(added) => values = added,
+                Err(error) if error.first().kind == Kind::Schema => failures.extend(error.into_problems()),
+                Err(error) if failures.is_empty() => return Err(self.during("data values", files, &own, error)),
+                // It may have failed only for want of what was left out.
+                Err(_) => break,
+            }
         }
+        Error::check(failures).map_err(|error| self.during("data values", files, &own, error))?;
         let files = vm.slice_with(files.len() + own.len(), |at| {
             files.get(at).copied().unwrap_or_else(|| own[at - files.len()].document.pos.file)
         })?;
