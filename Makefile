@@ -17,10 +17,11 @@ PC = sed -e 's/@VERSION@/$(VERSION)/' -e 's/@SYSTEM_LIBS@/$(SYSTEM_LIBS)/' capi/
 STAGED = PKG_CONFIG_PATH="$(STAGE)/lib/pkgconfig"
 C_TEST = -g -Wall -Wextra -pedantic -Werror -pthread capi/tests/*.c
 HEADER = cargo run -q -p ytt-capi --example header
+VALGRIND = valgrind -q --error-exitcode=1
 EXPORTS = nm -D --defined-only -j "$(BUILT)/libytt.so" | LC_ALL=C sort
 
 .PHONY: all command library install install-command install-library dist stage reference figures \
-	header check-abi test-c test-go test-dist
+	header check-abi test-c test-go test-dist test-valgrind
 
 all: command library
 
@@ -104,3 +105,10 @@ test-go: stage command
 
 test-dist: dist
 	capi/tests/dist.sh "$(TARGET)/dist/$(ARCHIVE).tar.gz"
+
+# The tests that reach every `unsafe` block outside capi/, which test-c covers.
+test-valgrind:
+	INSTA_GLOB_FILTER='collections.case;projects.case' cargo test -p ytt-engine --test engine \
+		--config 'target."cfg(all())".runner="$(VALGRIND)"' -- cases::cases joining memory_is_counted
+	cargo build
+	$(VALGRIND) "$(TARGET)/debug/ytt" -f examples/storefront/config > /dev/null

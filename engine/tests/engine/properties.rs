@@ -1,4 +1,4 @@
-//! What holds for any project: nothing of one render shows in another.
+//! What holds for any project: no value, and no render, shows in another that shares its memory.
 
 use std::thread;
 
@@ -127,5 +127,40 @@ proptest! {
                 scope.spawn(move || turns.for_each(|(request, alone)| assert_eq!(describe(&program.render(request)), *alone)));
             }
         });
+    }
+}
+
+/// Long strings and lists grow in place, beside the values that share their memory. Each step joins two earlier values,
+/// or slices one, and all of them must still be what copying would have made.
+fn check_joins(steps: &[(usize, usize, usize)], wrap: &str, unwrap: &str) {
+    let mut values = vec!["ab".repeat(150), "c".to_owned(), "defgh".to_owned(), String::new()];
+    let mut code = String::from_iter(values.iter().map(|text| format!("#@ v.append({})\n", wrap.replace('X', &format!("'{text}'")))));
+    for &(choice, back, other) in steps {
+        let (a, b) = (values.len() - 1 - back, other % values.len());
+        let (expression, value) = match choice {
+            _ if values[a].len() > 5000 => (format!("v[{a}][:300]"), values[a][..300].to_owned()),
+            0 => (format!("v[{a}][1:]"), values[a].get(1..).unwrap_or_default().to_owned()),
+            1 => (format!("v[{a}][:-1]"), values[a][..values[a].len().saturating_sub(1)].to_owned()),
+            2..6 => (format!("v[{b}] + v[{a}]"), format!("{}{}", values[b], values[a])),
+            _ => (format!("v[{a}] + v[{b}]"), format!("{}{}", values[a], values[b])),
+        };
+        code += &format!("#@ v.append({expression})\n");
+        values.push(value);
+    }
+    let template = format!("#@ v = []\n{code}--- #@ '.'.join([{unwrap} for x in v])");
+    let program = Program::compile(vec![File::new("t.yml", template)], &Options::default()).unwrap();
+    assert_eq!(describe(&program.render(&Request::default())), values.join(".") + "\n");
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn joining_changes_no_earlier_value(
+        steps in vec((0..12_usize, prop_oneof![4 => Just(0), 1 => 0..4_usize], prop_oneof![8 => 1..4_usize, 1 => 0..99_usize]), 1..40),
+    ) {
+        let steps = [&[(6, 3, 1)], &steps[..]].concat();
+        check_joins(&steps, "X", "x");
+        check_joins(&steps, "list(X.elems())", "''.join(x)");
     }
 }
