@@ -9,6 +9,7 @@ mod docs;
 mod fmt;
 mod http;
 mod inputs;
+mod limits;
 mod outputs;
 mod project;
 mod values;

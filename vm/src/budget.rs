@@ -13,12 +13,15 @@ use std::{
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_yaml::{MAX_DEPTH, Node};
 
-use crate::{Error, Result, Vm, too_deep};
+use crate::{Error, Result, Vm, heap::out_of_memory, too_deep};
 
 const STEPS_BETWEEN_CHECKS: u64 = 4096;
 const INSTRUCTIONS_BETWEEN_CHECKS: usize = 1 << 20;
 /// The limits are looked at before a value as large as the largest could be read for this many bytes.
 const BYTES_BETWEEN_CHECKS: u64 = 1 << 31;
+const SCATTER: u64 = 0x9E37_79B9_7F4A_7C15;
+/// What the system must have left, once a render holds as much.
+const HEADROOM: usize = 32 << 20;
 const BYTES_PER_STEP: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +40,8 @@ pub(crate) struct Budget<'v> {
     reserve: Cell<u64>,
     /// Memory that the render holds outside the arena.
     outside: Cell<usize>,
+    /// The memory in the arena and outside it when the system was last asked for more.
+    probed: Cell<(usize, usize)>,
     /// The most fuel to hand out at once.
     ration: Cell<u64>,
     /// The first limit that was met. It stays met, so work that drops an error cannot hide it.
@@ -46,9 +51,9 @@ pub(crate) struct Budget<'v> {
 impl<'v> Budget<'v> {
     pub fn new(limits: Limits<'v>) -> Self {
         let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let (fuel, outside, met) = Default::default();
+        let (fuel, outside, probed, met) = Default::default();
         let (reserve, ration) = (Cell::new(limits.max_steps), Cell::new(STEPS_BETWEEN_CHECKS));
-        Self { limits, deadline, fuel, reserve, outside, ration, met }
+        Self { limits, deadline, fuel, reserve, outside, probed, ration, met }
     }
 
     fn ration_to(&self, steps: u64) {
@@ -57,6 +62,20 @@ impl<'v> Budget<'v> {
 
     fn drain(&self) {
         self.reserve.set(self.reserve.get() + self.fuel.take());
+    }
+
+    /// Most allocations end the process if the system refuses them. So whenever a large render has grown, this tries
+    /// whether there is room for its buffers to double.
+    fn probe(&self, in_arena: usize, held: usize) -> Result<()> {
+        let (arena_before, held_before) = self.probed.get();
+        if in_arena.saturating_add(held) >= HEADROOM
+            && (in_arena > arena_before || held > held_before + held_before / 4)
+        {
+            self.probed.set((in_arena, held));
+            let room = HEADROOM.saturating_add(held).saturating_add(held / 2);
+            std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(room).map_err(out_of_memory)?;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -148,12 +167,13 @@ impl Vm<'_> {
 
     fn measure(&self, bytes: usize) -> Result<()> {
         let Budget { limits, deadline, outside, .. } = &self.budget;
-        let used =
-            self.arena.allocated_bytes() - self.arena.chunk_capacity() + outside.get() + self.bytes_being_built();
-        if used.saturating_add(bytes) as u64 > limits.max_memory {
+        let held = (outside.get() + self.bytes_being_built()).saturating_add(bytes);
+        if (self.arena.allocated_bytes() - self.arena.chunk_capacity()).saturating_add(held) as u64 > limits.max_memory
+        {
             let message = format!("this render needs more than its memory limit of {}", size(limits.max_memory));
             return Err(limit(message, "--max-memory"));
         }
+        self.budget.probe(self.arena.allocated_bytes(), held)?;
         if limits.cancelled.is_some_and(|cancelled| cancelled.load(Ordering::Relaxed)) {
             return Err(Problem::new(Kind::Cancelled, "the render was cancelled").into());
         }
@@ -181,7 +201,9 @@ impl Vm<'_> {
         if steps > STEPS_BETWEEN_CHECKS && steps >= (bytes / BYTES_PER_STEP) as u64 {
             self.budget.ration_to((BYTES_BETWEEN_CHECKS / (bytes as u64 + 1)).max(16));
         }
-        fuel.set(left.min(ration.get()));
+        // With a fixed amount, a loop could always run out at the same charge, and never at the one that names its buffer.
+        let shortfall = (left.wrapping_mul(SCATTER) >> 32) % (ration.get() / 2 + 1);
+        fuel.set(left.min(ration.get() - shortfall));
         reserve.set(left - fuel.get());
         Ok(())
     }

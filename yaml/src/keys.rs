@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::fast::FixedState;
+use foldhash::{SharedSeed, fast::SeedableRandomState};
 use hashbrown::HashTable;
 
 use crate::{Item, Node};
@@ -34,7 +34,7 @@ impl Node<'_> {
     /// A hash that agrees with [`Node::same`].
     #[inline]
     pub fn key_hash(self) -> u64 {
-        let mut hasher = FixedState::default().build_hasher();
+        let mut hasher = key_hasher();
         match self {
             Node::Str(bytes) | Node::BigInt(bytes) => hasher.write(&bytes),
             Node::Int(int) => int.hash(&mut hasher),
@@ -48,6 +48,12 @@ impl Node<'_> {
         }
         hasher.finish()
     }
+}
+
+/// Its seed differs from one process to the next, so that no file can be made of keys that collide.
+#[inline]
+pub fn key_hasher() -> impl Hasher {
+    SeedableRandomState::with_seed(0, SharedSeed::global_random()).build_hasher()
 }
 
 /// Finds the first item with a key, in a list of items that only grows at its end. Short lists are scanned.

@@ -16,7 +16,7 @@ pub mod write;
 
 pub use error::Error;
 pub use format::format;
-pub use keys::KeyIndex;
+pub use keys::{KeyIndex, key_hasher};
 pub use node::{Annotation, Argument, ArgumentValue, Item, Items, Kind, Meta, Node, Syntax, Unknown};
 pub use position::{FileId, Pos};
 pub use slice::{Bytes, Slice};

@@ -134,7 +134,9 @@ proptest! {
 /// or slices one, and all of them must still be what copying would have made.
 fn check_joins(steps: &[(usize, usize, usize)], wrap: &str, unwrap: &str) {
     let mut values = vec!["ab".repeat(150), "c".to_owned(), "defgh".to_owned(), String::new()];
-    let mut code = String::from_iter(values.iter().map(|text| format!("#@ v.append({})\n", wrap.replace('X', &format!("'{text}'")))));
+    let mut code = String::from_iter(
+        values.iter().map(|text| format!("#@ v.append({})\n", wrap.replace('X', &format!("'{text}'")))),
+    );
     for &(choice, back, other) in steps {
         let (a, b) = (values.len() - 1 - back, other % values.len());
         let (expression, value) = match choice {

@@ -15,7 +15,7 @@ pub(crate) use rope::Ropes;
 use crate::{Cells, Error, List, Object, Result, Value, Vm, value::Fresh};
 
 #[cold]
-fn out_of_memory<E>(_: E) -> Error {
+pub(crate) fn out_of_memory<E>(_: E) -> Error {
     Problem::new(Kind::Limit, "the system has no more memory for this render").into()
 }
 

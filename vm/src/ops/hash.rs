@@ -1,8 +1,7 @@
 //! Hashing keys. Equal values hash alike, so `1` and `1.0` are one key.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::Hasher;
 
-use foldhash::fast::FixedState;
 use ytt_yaml::MAX_DEPTH;
 
 use crate::{Result, Value, Vm, too_deep};
@@ -10,7 +9,7 @@ use crate::{Result, Value, Vm, too_deep};
 impl<'v> Vm<'v> {
     #[inline]
     pub fn hash(&self, key: Value<'v>) -> Result<u32> {
-        let mut hasher = FixedState::default().build_hasher();
+        let mut hasher = ytt_yaml::key_hasher();
         self.feed(&mut hasher, key, 0)?;
         let hash = hasher.finish();
         Ok((hash ^ hash >> 32) as u32)

@@ -46,12 +46,7 @@ impl<'w> Sink<'w> {
     #[cold]
     fn ask_guard(&mut self, size: usize, pos: Pos) -> Fallible<()> {
         self.allowed = size + STRIDE;
-        if !(self.guard)(size) {
-            return Err(Error::limit("writing the output went past a limit", pos));
-        }
-        // A small output may stay small. A large one must not end the process if the system refuses it.
-        let more = if size < STRIDE { 0 } else { self.allowed - self.out.len() + STRIDE };
-        self.out.try_reserve(more).map_err(|_| Error::limit("the system has no more memory for this output", pos))
+        if (self.guard)(size) { Ok(()) } else { Err(Error::limit("writing the output went past a limit", pos)) }
     }
 }
 
