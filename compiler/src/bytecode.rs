@@ -33,19 +33,19 @@ pub enum Op {
     LoadBool { dst: Reg, value: bool },
     /// dst = value
     LoadInt { dst: Reg, value: i32 },
-    /// dst = strings[string]
+    /// dst = `strings[string]`
     LoadString { dst: Reg, string: u32 },
-    /// dst = numbers[number]
+    /// dst = `numbers[number]`
     LoadNumber { dst: Reg, number: u32 },
     /// dst = the builtin function with that id
     LoadBuiltin { dst: Reg, builtin: u16 },
-    /// dst = globals[slot], or fail if it has no value yet
+    /// dst = `globals[slot]`, or fail if it has no value yet
     LoadGlobal { dst: Reg, slot: u32 },
-    /// globals[slot] = src
+    /// `globals[slot]` = src
     StoreGlobal { src: Reg, slot: u32 },
     /// Marks a local as having no value. Registers start with leftovers, so `CheckBound` and `MakeCell` need this.
     Unbind { reg: Reg },
-    /// Fails if the local called names[name] has no value. Left out where it surely has one.
+    /// Fails if the local called `names[name]` has no value. Left out where it surely has one.
     CheckBound { reg: Reg, name: u32 },
     /// reg = a new cell that holds reg
     MakeCell { reg: Reg },
@@ -76,7 +76,7 @@ pub enum Op {
     FloorDivideInt { dst: Reg, a: Reg, value: i32 },
     /// dst = a % value, where value > 0
     RemainderInt { dst: Reg, a: Reg, value: i32 },
-    /// dst = strings[string] % (first, …), without making the tuple
+    /// dst = `strings[string]` % (first, …), without making the tuple
     Interpolate { dst: Reg, first: Reg, count: u8, string: u32 },
     /// dst = `op` src
     Unary { op: UnaryOp, dst: Reg, src: Reg },
@@ -105,46 +105,46 @@ pub enum Op {
     /// As `IterNext`, for a range. It needs no `IterEnd`.
     RangeNext { state: Reg, dst: Reg, body: Target },
 
-    /// dst = [first, …]
+    /// dst = `[first, …]`
     MakeList { dst: Reg, first: Reg, count: u16 },
     /// dst = (first, …)
     MakeTuple { dst: Reg, first: Reg, count: u16 },
-    /// dst = {key: first, …}, whose distinct keys are the `count` strings that start at strings[keys]
+    /// dst = {key: first, …}, whose distinct keys are the `count` strings that start at `strings[keys]`
     MakeDict { dst: Reg, first: Reg, count: u8, keys: u32 },
     /// Makes room in a comprehension's new list or dict for every turn of the loop that was just started.
     Reserve { collection: Reg, state: Reg, over_range: bool },
     /// Appends src to the list that a comprehension or a long literal is making.
     ListPush { list: Reg, src: Reg },
-    /// dict[key] = value, in a comprehension or a literal. In a literal the key must be `unique`.
+    /// `dict[key]` = value, in a comprehension or a literal. In a literal the key must be `unique`.
     DictInsert { dict: Reg, key: Reg, value: Reg, unique: bool },
     /// dst = tuple(src), for a long tuple literal
     ListToTuple { dst: Reg, src: Reg },
     /// first, … = src
     Unpack { first: Reg, count: u16, src: Reg },
-    /// dst = object[key]
+    /// dst = `object[key]`
     Index { dst: Reg, object: Reg, key: Reg },
-    /// dst = object[strings[string]]
+    /// dst = `object[strings[string]]`
     IndexString { dst: Reg, object: Reg, string: u32 },
-    /// object[key] = value
+    /// `object[key]` = value
     SetIndex { object: Reg, key: Reg, value: Reg },
-    /// dst = object[first : first + 1 : first + 2], with None for a part that is left out
+    /// dst = `object[first : first + 1 : first + 2]`, with None for a part that is left out
     Slice { dst: Reg, object: Reg, first: Reg },
-    /// dst = object.names[name]
+    /// dst = `object.names[name]`
     Attribute { dst: Reg, object: Reg, name: u32 },
-    /// object.names[name] = value
+    /// `object.names[name]` = value
     SetAttribute { object: Reg, value: Reg, name: u32 },
 
-    /// dst = a closure of functions[function], whose default values start at `defaults`
+    /// dst = a closure of `functions[function]`, whose default values start at `defaults`
     MakeFunction { dst: Reg, defaults: Reg, function: u32 },
-    /// dst = callee(first, …), with `count` positional arguments and then those of shapes[shape]
+    /// dst = callee(first, …), with `count` positional arguments and then those of `shapes[shape]`
     Call { dst: Reg, callee: Reg, first: Reg, count: u8, shape: u32 },
     /// As `Call`, for the builtin function with that id
     CallBuiltin { dst: Reg, builtin: u16, first: Reg, count: u8, shape: u32 },
-    /// As `Call`, for the attribute methods[method] of `receiver`
+    /// As `Call`, for the attribute `methods[method]` of `receiver`
     CallMethod { dst: Reg, receiver: Reg, first: Reg, count: u8, method: u32 },
     /// Returns src.
     Return { src: Reg },
-    /// first, … = the names that loads[load] asks for
+    /// first, … = the names that `loads[load]` asks for
     Load { first: Reg, load: u32 },
 
     /// Starts the fragment of a function whose own body has nodes, or of a YAML file. It comes before any other
@@ -154,7 +154,7 @@ pub enum Op {
     EndNodes { dst: Reg },
     /// Drops the fragment, for `return x`.
     DiscardNodes,
-    /// Adds runs[run] to the nearest open ancestor. Its last item becomes "the item" of the instructions below.
+    /// Adds `runs[run]` to the nearest open ancestor. Its last item becomes "the item" of the instructions below.
     AddItems { run: u32 },
     /// Makes the item's value an open map or array, which holds the numbers `from..=to`.
     Open { kind: Kind, from: u32, to: u32 },
@@ -164,12 +164,12 @@ pub enum Op {
     SetKey { src: Reg },
     /// The item's value = what the item with that `Syntax::anchor` last evaluated to
     SetAlias { anchor: u32 },
-    /// Adds annotations[annotation] to the item, with arguments laid out as for a call.
+    /// Adds `annotations[annotation]` to the item, with arguments laid out as for a call.
     Annotate { first: Reg, count: u8, annotation: u32 },
 
     /// Starts a text, and notes in `mark` where. Texts nest.
     BeginText { mark: Reg },
-    /// Appends strings[string] to the text.
+    /// Appends `strings[string]` to the text.
     WriteString { string: u32 },
     /// Appends src, which must be a string.
     WriteValue { src: Reg },
