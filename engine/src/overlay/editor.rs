@@ -1,6 +1,9 @@
 //! One collection of the left side, while the items of an overlay change it.
 //!
 //! A removed item stays as a gap until an index has to be exact, so that keys and lookups need not be found again.
+//!
+//! The editor of a wide collection stays open inside those above it, so that a thousand overlays copy it once and not a
+//! thousand times. Until it is closed, its item holds the value from before.
 
 use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
@@ -17,6 +20,10 @@ pub(super) type Places = SmallVec<[usize; 4]>;
 /// Equal to no key, not even itself.
 const GAP: Item<'static> = Item::entry(Node::Float(f64::NAN), Node::Null, Pos { line: u32::MAX, ..Pos::NONE });
 
+/// A narrower collection is cheaper to copy than to keep open.
+const WIDE: usize = 32;
+const MOST_OPEN: usize = 8;
+
 pub(super) struct Editor<'a, 'v> {
     vm: &'a Vm<'v>,
     pub kind: Kind,
@@ -31,6 +38,8 @@ pub(super) struct Editor<'a, 'v> {
     key_searches: usize,
     lookups: Lookups<'v>,
     has_kept_empty: bool,
+    /// The editors that are open for items of this one, by place, with the last used at the end.
+    open: Vec<(usize, Self)>,
     /// What was removed, if history is kept.
     pub removed: Vec<Item<'v>>,
 }
@@ -41,7 +50,7 @@ impl<'a, 'v> Editor<'a, 'v> {
         vm.reserve((left.len() + spare) * size_of::<Item>())?;
         let mut items = ArenaVec::with_capacity_in(left.len() + spare, vm.arena());
         items.extend_from_slice_copy(left);
-        let (keys, lookups, removed) = Default::default();
+        let (keys, lookups, open, removed) = Default::default();
         let has_kept_empty = kind == Kind::Documents;
         Ok(Self {
             vm,
@@ -54,6 +63,7 @@ impl<'a, 'v> Editor<'a, 'v> {
             key_searches: 0,
             lookups,
             has_kept_empty,
+            open,
             removed,
         })
     }
@@ -67,10 +77,71 @@ impl<'a, 'v> Editor<'a, 'v> {
     }
 
     pub fn finish(mut self) -> (&'v [Item<'v>], Vec<usize>) {
+        self.close_all();
         self.close_gaps();
         (self.items.into_bump_slice(), self.owners.unwrap_or_default())
     }
 
+    /// The finished map or array.
+    pub fn into_node(self) -> Node<'v> {
+        if self.kind == Kind::Map { Node::map(self.finish().0) } else { Node::array(self.finish().0) }
+    }
+
+    /// The editor that was kept open for the item at `at`.
+    #[inline]
+    pub fn take_open(&mut self, at: usize) -> Option<Self> {
+        let index = self.open.iter().position(|(place, _)| *place == at)?;
+        Some(self.open.remove(index).1)
+    }
+
+    pub fn is_worth_keeping_open(&self) -> bool {
+        self.items.len() >= WIDE || !self.open.is_empty()
+    }
+
+    pub fn keep_open(&mut self, at: usize, editor: Self) {
+        if self.open.len() == MOST_OPEN {
+            self.close(self.open[0].0);
+        }
+        self.open.push((at, editor));
+    }
+
+    /// Brings the value of the item at `at` up to date.
+    #[inline]
+    pub fn close(&mut self, at: usize) {
+        if let Some(editor) = self.take_open(at) {
+            self.items[at].value = editor.into_node();
+            self.lookups.note(self.vm, at, self.items[at].value);
+        }
+    }
+
+    #[inline]
+    pub fn close_all(&mut self) {
+        while let Some(&(at, _)) = self.open.last() {
+            self.close(at);
+        }
+    }
+
+    /// The value of the item at `at`, up to date as far as `pattern` looks, and perhaps with no other keys.
+    fn seen_by(&mut self, at: usize, pattern: Node<'v>) -> Result<Node<'v>> {
+        let open = self.open.iter_mut().find(|(place, _)| *place == at).map(|(_, editor)| editor);
+        let (Some(editor @ Self { kind: Kind::Map, .. }), Node::Map(parts)) = (open, pattern) else {
+            self.close(at);
+            return Ok(self.items[at].value);
+        };
+        let mut seen = SmallVec::<[Item<'v>; 4]>::new();
+        for part in parts.get() {
+            if let Some(place) = editor.find_key(part.key)? {
+                seen.push(Item { value: editor.seen_by(place, part.value)?, ..editor.items[place] });
+            }
+        }
+        // An error says where a map is by its first item.
+        if seen.is_empty() {
+            seen.extend(editor.live().next().copied());
+        }
+        Ok(Node::map(self.vm.slice(&seen)?))
+    }
+
+    /// The item, whose value is out of date while an editor is open for it.
     pub fn get(&self, at: usize) -> Item<'v> {
         self.items[at]
     }
@@ -101,41 +172,55 @@ impl<'a, 'v> Editor<'a, 'v> {
 
     /// Where the items are that `matcher` accepts, in order.
     pub fn find(&mut self, matcher: &Matcher<'v>, right: Node<'v>) -> Result<Places> {
-        let mut places = Places::new();
-        if let Some(likely) = self.lookups.narrow(self.vm, &self.items, matcher, right)? {
-            for at in likely.into_iter().filter(|&at| !is_gap(&self.items[at])) {
-                if matcher.matches(self.vm, &Candidate { place: Node::Null, left: self.items[at].value, right })? {
-                    places.push(at);
-                }
-            }
-            return Ok(places);
-        }
         if let (Matcher::Index(ytt_vm::Value::Int(at)), Kind::Array | Kind::Documents) = (matcher, self.kind) {
             self.vm.charge(if self.gaps > 0 { self.items.len() / 4 } else { 0 })?;
             self.close_gaps();
             return Ok(usize::try_from(*at).ok().filter(|&at| at < self.items.len()).into_iter().collect());
         }
-        self.vm.charge(self.items.len())?;
-        for (index, (at, item)) in self.items.iter().enumerate().filter(|(_, item)| !is_gap(item)).enumerate() {
-            let place = if self.kind == Kind::Map { item.key } else { Node::Int(index as i64) };
-            if matcher.matches(self.vm, &Candidate { place, left: item.value, right })? {
-                places.push(at);
+        let (vm, pattern, mut places) = (self.vm, matcher.pattern(self.vm, right), Places::new());
+        if pattern.is_none() && !matches!(matcher, Matcher::All) {
+            self.close_all();
+        }
+        let mut consider = |editor: &mut Self, at: usize, place: Node<'v>| -> Result<()> {
+            let left = match pattern {
+                Some(pattern) if !editor.open.is_empty() => editor.seen_by(at, pattern)?,
+                _ => editor.items[at].value,
+            };
+            matcher.matches(vm, &Candidate { place, left, right }).map(|matches| places.extend(matches.then_some(at)))
+        };
+        if let Some(pattern) = pattern
+            && let Some(mut likely) = self.lookups.narrow(vm, &self.items, matcher, pattern)?
+        {
+            likely.extend(self.open.iter().map(|(at, _)| *at));
+            likely.sort_unstable();
+            likely.dedup();
+            likely.retain(|at| !is_gap(&self.items[*at]));
+            likely.into_iter().try_for_each(|at| consider(self, at, Node::Null))?;
+            return Ok(places);
+        }
+        vm.charge(self.items.len())?;
+        let mut index = 0;
+        for at in 0..self.items.len() {
+            if !is_gap(&self.items[at]) {
+                let place = if self.kind == Kind::Map { self.items[at].key } else { Node::Int(index) };
+                consider(self, at, place)?;
+                index += 1;
             }
         }
         Ok(places)
     }
 
     #[inline]
-    pub fn set(&mut self, at: usize, item: Item<'v>) -> Result<()> {
+    pub fn set(&mut self, at: usize, item: Item<'v>) {
         self.items[at] = item;
-        self.note(at)
+        self.note(at);
     }
 
     /// As [`Editor::set`], for an item whose key is not that of the old one.
-    pub fn set_with_new_key(&mut self, at: usize, item: Item<'v>) -> Result<()> {
+    pub fn set_with_new_key(&mut self, at: usize, item: Item<'v>) {
         self.keys.clear();
         self.key_searches = 0;
-        self.set(at, item)
+        self.set(at, item);
     }
 
     pub fn remove(&mut self, at: usize) {
@@ -151,11 +236,13 @@ impl<'a, 'v> Editor<'a, 'v> {
         if let Some(owners) = &mut self.owners {
             owners.push(owners.last().copied().unwrap_or(self.fallback_owner));
         }
-        self.note(self.items.len() - 1)
+        self.note(self.items.len() - 1);
+        Ok(())
     }
 
     /// Adds each item just before the place given with it, and to the file of the item at `beside`. They come in order.
     pub fn insert(&mut self, additions: &[Addition<'v>]) -> Result<()> {
+        self.close_all();
         let (mut end, total) = (self.items.len(), self.items.len() + additions.len());
         self.vm.reserve(if total > self.items.capacity() { 2 * total * size_of::<Item>() } else { 0 })?;
         self.vm.charge(total / 16)?;
@@ -178,13 +265,14 @@ impl<'a, 'v> Editor<'a, 'v> {
     }
 
     #[inline]
-    fn note(&mut self, at: usize) -> Result<()> {
+    fn note(&mut self, at: usize) {
         self.has_kept_empty |= self.items[at].meta.is_some_and(|meta| meta.keep_empty);
-        self.lookups.note(self.vm, at, self.items[at].value)
+        self.lookups.note(self.vm, at, self.items[at].value);
     }
 
     fn close_gaps(&mut self) {
         if std::mem::take(&mut self.gaps) > 0 {
+            self.close_all();
             let mut items = self.items.iter();
             self.owners.iter_mut().for_each(|owners| owners.retain(|_| items.next().is_some_and(|item| !is_gap(item))));
             self.items.retain(|item| !is_gap(item));

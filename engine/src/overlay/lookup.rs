@@ -6,11 +6,11 @@
 
 use foldhash::HashMap;
 use ytt_vm::{Result, Vm};
-use ytt_yaml::{Item, Node, Pos};
+use ytt_yaml::{Item, Node};
 
 use super::{
     editor::{Places, is_gap},
-    matcher::{Matcher, value_under},
+    matcher::Matcher,
 };
 
 /// Below this many items, or before this many searches with one shape, a scan is cheaper.
@@ -46,17 +46,11 @@ impl<'v> Lookups<'v> {
         vm: &Vm<'v>,
         items: &[Item<'v>],
         matcher: &Matcher<'v>,
-        right: Node<'v>,
+        pattern: Node<'v>,
     ) -> Result<Option<Places>> {
-        let pattern = match *matcher {
-            _ if items.len() < FEWEST_ITEMS => return Ok(None),
-            Matcher::Subset(pattern) => pattern,
-            Matcher::MapKey(key) => match value_under(vm, right, key, "") {
-                Ok(value) => Node::map(vm.slice(&[Item::entry(key, value, Pos::NONE)])?),
-                Err(_) => return Ok(None),
-            },
-            _ => return Ok(None),
-        };
+        if items.len() < FEWEST_ITEMS {
+            return Ok(None);
+        }
         let known = self.0.iter().position(|lookup| same_shape(lookup.shape, pattern, 0));
         if known.is_none() && self.0.len() < MOST_SHAPES {
             self.0.push(Lookup {
@@ -87,12 +81,10 @@ impl<'v> Lookups<'v> {
 
     /// Files the new value of an item.
     #[inline]
-    pub fn note(&mut self, vm: &Vm<'v>, at: usize, value: Node<'v>) -> Result<()> {
+    pub fn note(&mut self, vm: &Vm<'v>, at: usize, value: Node<'v>) {
         for lookup in self.0.iter_mut().filter(|lookup| lookup.searches >= FEWEST_SEARCHES) {
-            vm.charge(1)?;
             lookup.file(vm, at, value);
         }
-        Ok(())
     }
 }
 

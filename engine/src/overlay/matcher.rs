@@ -55,6 +55,18 @@ impl<'v> Matcher<'v> {
         }))
     }
 
+    /// What an item must contain in order to match, if that is all that the matcher looks at.
+    pub fn pattern(&self, vm: &Vm<'v>, right: Node<'v>) -> Option<Node<'v>> {
+        match *self {
+            Self::Subset(pattern) => Some(pattern),
+            Self::MapKey(key) => {
+                let Node::Map(items) = right else { return None };
+                vm.find_key(items.get(), key).map(|at| Node::map(&items.get()[at..=at]))
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn matches(&self, vm: &Vm<'v>, candidate: &Candidate<'v>) -> Result<bool> {
         match *self {

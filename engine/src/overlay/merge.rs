@@ -25,10 +25,10 @@ struct Edit<'a, 'v> {
     depth: usize,
 }
 
-impl<'v> Overlay<'_, 'v> {
+impl<'a, 'v> Overlay<'a, 'v> {
     pub(super) fn apply_item(
         self,
-        left: &mut Editor<'_, 'v>,
+        left: &mut Editor<'a, 'v>,
         right: &Item<'v>,
         inherited: &Expectation<'v>,
         depth: usize,
@@ -39,7 +39,7 @@ impl<'v> Overlay<'_, 'v> {
     }
 
     /// Applies `right` to the first item, whatever it says to match.
-    pub(super) fn apply_to_first(self, left: &mut Editor<'_, 'v>, right: &Item<'v>) -> Result<()> {
+    pub(super) fn apply_to_first(self, left: &mut Editor<'a, 'v>, right: &Item<'v>) -> Result<()> {
         let edit = Edit { right, directive: Directive::of(right)?, inherited: &Expectation::default(), depth: 0 };
         let result = self.action(&edit).and_then(|action| self.act(left, &edit, action, &[0]));
         result.map_err(|error| mismatch::from_item(error, right.pos))
@@ -52,7 +52,7 @@ impl<'v> Overlay<'_, 'v> {
         edit.directive.action(self.vm, edit.right)
     }
 
-    fn match_and_act(self, left: &mut Editor<'_, 'v>, edit: &Edit<'_, 'v>) -> Result<()> {
+    fn match_and_act(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>) -> Result<()> {
         let Edit { right, directive, .. } = *edit;
         self.vm.charge(1)?;
         let action = self.action(edit)?;
@@ -79,6 +79,7 @@ impl<'v> Overlay<'_, 'v> {
             Verdict::Apply => self.act(left, edit, action, &places),
             Verdict::Skip => Ok(()),
             Verdict::Unexpected => {
+                left.close_all();
                 let wanted = expectation.describe(self.vm);
                 Err(directive
                     .blame_match(mismatch::wrong_count(self.vm, left, right, matcher, &places, &wanted))
@@ -87,8 +88,11 @@ impl<'v> Overlay<'_, 'v> {
         }
     }
 
-    fn act(self, left: &mut Editor<'_, 'v>, edit: &Edit<'_, 'v>, action: Action<'v>, places: &[usize]) -> Result<()> {
+    fn act(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>, action: Action<'v>, places: &[usize]) -> Result<()> {
         let right = edit.right;
+        if !matches!(action, Action::Merge) {
+            places.iter().for_each(|&at| left.close(at));
+        }
         match action {
             Action::Append => self.add(left, edit, self.new_item(left.kind, right, None, Node::Null)?),
             // As in the reference, a document that matches nothing is not added.
@@ -127,7 +131,7 @@ impl<'v> Overlay<'_, 'v> {
     }
 
     /// Merges a map or array into the item's. Anything else replaces the value, if `may_replace`.
-    fn merge_into(self, left: &mut Editor<'_, 'v>, at: usize, edit: &Edit<'_, 'v>, may_replace: bool) -> Result<()> {
+    fn merge_into(self, left: &mut Editor<'a, 'v>, at: usize, edit: &Edit<'_, 'v>, may_replace: bool) -> Result<()> {
         let (old, right) = (left.get(at), edit.right);
         let defaults = edit.directive.child_defaults(self.vm, right, edit.inherited)?;
         let (kind, items, edits) = match (old.value, right.value) {
@@ -145,36 +149,46 @@ impl<'v> Overlay<'_, 'v> {
             _ => {
                 let pos = if left.kind == Kind::Documents { old.pos } else { right.pos };
                 let new = self.spelt_as(Item { value: right.value, pos, ..old }, right);
-                return left.set(at, self.noted(Change::Merged, Some(old), new, edit)?);
+                left.close(at);
+                left.set(at, self.noted(Change::Merged, Some(old), new, edit)?);
+                return Ok(());
             }
         };
         if edit.depth >= MAX_DEPTH {
             return Err(too_deep());
         }
-        let mut children = Editor::new(self.vm, kind, items, edits.len())?;
+        let mut children = match left.take_open(at) {
+ Some(open) => open, None => Editor::new(self.vm, kind, items, edits.len())?, };
         for child in edits {
             self.apply_item(&mut children, child, &defaults, edit.depth + 1)?;
         }
         let lost = &std::mem::take(&mut children.removed);
-        let items = children.finish().0;
-        let new = Item { value: if kind == Kind::Map { Node::map(items) } else { Node::array(items) }, ..old };
+        let new = if children.is_worth_keeping_open() && !self.keeps_history {
+            left.keep_open(at, children);
+            old
+        } else {
+            Item { value: children.into_node(), ..old }
+        };
         let new = if right.meta.is_some_and(|meta| meta.tag.is_some()) { self.spelt_as(new, right) } else { new };
         let record = Record { change: Change::Edited, pos: right.pos, before: Some(old), lost };
-        left.set(at, if self.keeps_history { record.attach(self.vm, new)? } else { new })
+        left.set(at, if self.keeps_history { record.attach(self.vm, new)? } else { new });
+        Ok(())
     }
 
-    fn replace(self, left: &mut Editor<'_, 'v>, at: usize, edit: &Edit<'_, 'v>, via: Option<Value<'v>>) -> Result<()> {
+    fn replace(self, left: &mut Editor<'a, 'v>, at: usize, edit: &Edit<'_, 'v>, via: Option<Value<'v>>) -> Result<()> {
         let old = left.get(at);
         let new =
             self.noted(Change::Replaced, Some(old), self.new_item(left.kind, edit.right, via, old.value)?, edit)?;
         if left.kind != Kind::Map || new.key.same(old.key) {
-            return left.set(at, new);
+            left.set(at, new);
+        } else {
+            refuse_repeated_key(left, &new)?;
+            left.set_with_new_key(at, new);
         }
-        refuse_repeated_key(left, &new)?;
-        left.set_with_new_key(at, new)
+        Ok(())
     }
 
-    fn add(self, left: &mut Editor<'_, 'v>, edit: &Edit<'_, 'v>, item: Item<'v>) -> Result<()> {
+    fn add(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>, item: Item<'v>) -> Result<()> {
         if left.kind == Kind::Map && edit.directive.matching.is_some() {
             refuse_repeated_key(left, &item)?;
         }
