@@ -17,6 +17,7 @@ fn sum<'v, D: Digest>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         hasher.update(chunk);
     }
     let digest = hasher.finalize();
-    let digit = |at: usize| b"0123456789abcdef"[usize::from(digest[at / 2] >> (4 - at % 2 * 4) & 15)];
-    Ok(Value::bytes(vm.slice_with(2 * digest.len(), digit)?))
+    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+    let digits = vm.slice_with(digest.len(), |at| [digit(digest[at] >> 4), digit(digest[at] & 15)])?;
+    Ok(Value::bytes(digits.as_flattened()))
 }

@@ -1,19 +1,17 @@
 //! Making dicts and sets, and their methods.
 
-use std::cell::Cell;
-
 use crate::{Args, Builtin, Dict, Iterable, Result, Value, Vm, error, fail, optional};
 
 pub(super) static METHODS: &[Builtin] = &[
     Builtin::new("clear", |_, args| without_arguments(args)?.clear().map(|()| Value::None)),
     Builtin::new("get", get).taking_unknowns(),
     Builtin::new("items", items),
-    Builtin::new("keys", |vm, args| column(vm, args, |(key, _)| key)),
+    Builtin::new("keys", |vm, args| column(vm, args, 0)),
     Builtin::new("pop", pop).taking_unknowns(),
     Builtin::new("popitem", popitem),
     Builtin::new("setdefault", setdefault).taking_unknowns(),
     Builtin::new("update", update).taking_unknowns(),
-    Builtin::new("values", |vm, args| column(vm, args, |(_, value)| value)),
+    Builtin::new("values", |vm, args| column(vm, args, 1)),
 ];
 
 pub(super) static SET_METHODS: &[Builtin] = &[Builtin::new("union", set)];
@@ -51,6 +49,7 @@ fn insert_pairs<'v>(vm: &Vm<'v>, dict: &Dict<'v>, source: Value<'v>) -> Result<(
     let insert = |(key, value)| dict.insert(vm, key, value).map(drop);
     if let Value::Dict(source) = source {
         vm.charge(source.count())?;
+        dict.expect(vm, source.count())?;
         return source.entries().try_for_each(insert);
     }
     if let Some(entries) = vm.entries(source)? {
@@ -102,14 +101,8 @@ fn items<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     Ok(vm.list_from(without_arguments(args)?.pairs(vm)?))
 }
 
-fn column<'v>(
-    vm: &Vm<'v>,
-    args: Args<'_, 'v>,
-    pick: impl Fn((Value<'v>, Value<'v>)) -> Value<'v>,
-) -> Result<Value<'v>> {
-    let dict = without_arguments(args)?;
-    let mut picked = dict.entries().map(pick);
-    Ok(vm.list_from(vm.slice_with(dict.count(), |_| Cell::new(picked.next().unwrap_or(Value::None)))?))
+fn column<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, side: usize) -> Result<Value<'v>> {
+    Ok(vm.list_from(without_arguments(args)?.column(vm, side)?))
 }
 
 fn pop<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
@@ -140,6 +133,7 @@ pub(super) fn set<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let ([], [source]) = args.between()?;
     let set = if let Value::Set(receiver) = args.receiver { receiver.copy(vm, 0)? } else { vm.dict(0)? };
     if let Some(Iterable(source)) = optional(source, 1)? {
+        set.expect(vm, source.element_count().unwrap_or(0).min(1 << 16))?;
         vm.iterate(source)?.try_for_each(|element| set.insert(vm, element, Value::None).map(drop))?;
     }
     Ok(Value::Set(set))

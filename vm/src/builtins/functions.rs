@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use bstr::ByteSlice;
-use smallvec::SmallVec;
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_yaml::Slice;
 
@@ -11,7 +10,7 @@ use super::{
     dict, numbers, sorting,
     string::{character, chars},
 };
-use crate::{Args, Builtin, Cells, Iterable, Range, Result, Value, Vm, fail, optional};
+use crate::{Args, Builtin, Cells, Iterable, Range, Result, Value, Vm, fail, optional, value::Fresh};
 
 /// An id is an index into this.
 pub(crate) static FUNCTIONS: &[Builtin] = &[
@@ -90,45 +89,42 @@ fn enumerate<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let ([source], [start]) = args.between()?;
     let elements = vm.iterate(source.to::<Iterable>(1)?.0)?;
     let start = optional::<i32>(start, 2)?.unwrap_or(0);
-    rows(vm, elements.len(), 2, elements.zip(i64::from(start)..).map(|(element, at)| [Value::Int(at), element]))
+    let cells = vm.cells_of(2 * elements.len(), Value::None)?;
+    for ((row, element), at) in cells.chunks_exact(2).zip(elements).zip(i64::from(start)..) {
+        row[0].set(Value::Int(at));
+        row[1].store(&element);
+    }
+    rows(vm, cells, 2)
 }
 
 fn zip<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     if args.named().len() > 0 {
         fail!("zip does not accept keyword arguments");
     }
-    let mut columns = SmallVec::<[(Value<'v>, usize); 4]>::new();
-    for (source, number) in args.positional().iter().map(Cell::get).zip(1..) {
-        if !source.is_iterable() {
-            fail!("argument #{number} is not iterable: {}", source.type_name());
-        }
-        columns.push((source, 0));
+    let (sources, mut count) = (args.positional(), usize::MAX);
+    for (source, number) in sources.iter().map(Cell::get).zip(1..) {
+        let Some(length) = source.element_count() else {
+            fail!("argument #{number} is not iterable: {}", source.type_name())
+        };
+        count = count.min(length);
     }
-    let (count, width) =
-        (columns.iter().filter_map(|(source, _)| source.element_count()).min().unwrap_or(0), columns.len());
-    let elements = (0..width).cycle().map_while(|column| {
-        let (source, cursor) = &mut columns[column];
-        let (element, next) = vm.element_at(*source, *cursor)?;
-        *cursor = next;
-        Some([element])
-    });
-    rows(vm, count, width, elements)
+    let cells = vm.cells_of(count.saturating_mul(sources.len()), Value::None)?;
+    for (column, source) in sources.iter().enumerate() {
+        let mut cursor = 0;
+        for row in cells.chunks_exact(sources.len()) {
+            let Some((element, next)) = &vm.element_at(source.get(), cursor) else { break };
+            row[column].store(element);
+            cursor = *next;
+        }
+    }
+    rows(vm, cells, sources.len().max(1))
 }
 
-/// A list of `count` tuples, each of the next `width` values.
-#[inline]
-fn rows<'v, const N: usize>(
-    vm: &Vm<'v>,
-    count: usize,
-    width: usize,
-    values: impl Iterator<Item = [Value<'v>; N]>,
-) -> Result<Value<'v>> {
-    let cells = vm.cells_of(count.saturating_mul(width), Value::None)?;
-    for (run, values) in cells.chunks_exact(N).zip(values) {
-        run.iter().zip(values).for_each(|(cell, value)| cell.set(value));
-    }
-    let row = |at: usize| Cell::new(Value::Tuple(Slice::new(&cells[at * width..][..width])));
-    Ok(vm.list_from(vm.slice_with(count, row)?))
+/// A list of tuples, each of the next `width` cells.
+fn rows<'v>(vm: &Vm<'v>, cells: Cells<'v>, width: usize) -> Result<Value<'v>> {
+    let rows = vm.cells_of(cells.len() / width, Value::None)?;
+    rows.iter().zip(cells.chunks_exact(width)).for_each(|(row, cells)| row.set_tuple(cells));
+    Ok(vm.list_from(rows))
 }
 
 /// The arguments of `print` or `fail`, as one line.

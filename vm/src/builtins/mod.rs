@@ -27,6 +27,15 @@ static NAMES: [&str; FUNCTIONS.len()] = {
     names
 };
 
+/// The id of `len`, which the interpreter runs itself.
+pub(crate) const LEN: u16 = {
+    let mut id = 0;
+    while !matches!(NAMES[id].as_bytes(), b"len") {
+        id += 1;
+    }
+    id as u16
+};
+
 /// The tables of methods, in the order of the bytes of a method's id.
 static METHODS: [&[Builtin]; 4] = [string::METHODS, list::METHODS, dict::METHODS, dict::SET_METHODS];
 
@@ -61,6 +70,13 @@ fn method_id(name: &str) -> u32 {
 pub(crate) fn method_by_id(receiver: Value<'_>, id: u32) -> Option<&'static Builtin> {
     let table = table_of(receiver)?;
     METHODS[table].get(usize::from((id >> (8 * table)) as u8))
+}
+
+/// Whether a list's method with that id is `append`, which the interpreter runs itself.
+#[inline]
+pub(crate) fn is_append(id: u32) -> bool {
+    const { assert!(matches!(list::METHODS[0].name.as_bytes(), b"append")) };
+    id.to_le_bytes()[1] == 0
 }
 
 /// The part of a sequence of `len` elements that the optional `start` and `end` of a method pick.

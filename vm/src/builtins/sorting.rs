@@ -7,7 +7,7 @@ use ytt_compiler::bytecode::CompareOp;
 use ytt_yaml::Slice;
 
 use super::functions::reverse;
-use crate::{Args, Callable, Cells, Iterable, Result, Value, Vm, fail, optional, value::Fresh};
+use crate::{Args, Callable, Cells, Iterable, Result, Value, Vm, fail, ops::holds, optional, value::Fresh};
 
 /// Runs this long are sorted by insertion. With a NaN among them, that gives the order that the reference gives.
 const RUN: usize = 20;
@@ -26,24 +26,39 @@ pub(super) fn max<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 fn extreme<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, beats: CompareOp) -> Result<Value<'v>> {
     let (values, [key]) = args.variadic(["key"])?;
     let key = optional::<Callable>(key, "\"key\"")?;
-    let mut best = None;
-    let mut consider = |element| -> Result<()> {
-        vm.charge(1)?;
-        let rank = key.as_ref().map_or(Ok(element), |Callable(key)| vm.call(*key, &[element]))?;
-        if best.map_or(Ok(true), |(_, best_rank)| vm.compare(beats, rank, best_rank))? {
-            best = Some((element, rank));
-        }
-        Ok(())
-    };
     match values {
         [] => fail!("{} requires at least one positional argument", args.builtin.name),
-        [source] => vm.iterate(source.get())?.try_for_each(consider)?,
-        _ => values.iter().try_for_each(|value| consider(value.get()))?,
+        [source] => best_of(vm, vm.iterate(source.get())?, key, beats),
+        _ => best_of(vm, values.iter().map(Cell::load), key, beats),
     }
-    match best {
-        Some((element, _)) => Ok(element),
-        None => fail!("argument is an empty sequence"),
+}
+
+fn best_of<'v>(
+    vm: &Vm<'v>,
+    mut elements: impl Iterator<Item = Value<'v>>,
+    key: Option<Callable<'v>>,
+    beats: CompareOp,
+) -> Result<Value<'v>> {
+    let Some(mut best) = elements.next() else { fail!("argument is an empty sequence") };
+    let wins = |order: Option<Ordering>| order.is_some_and(|order| holds(beats, order));
+    let Some(Callable(key)) = key else {
+        for element in elements {
+            vm.charge(1)?;
+            if wins(vm.order(beats, element, best)?) {
+                best = element;
+            }
+        }
+        return Ok(best);
+    };
+    let mut best_rank = vm.call(key, &[best])?;
+    for element in elements {
+        vm.charge(1)?;
+        let rank = vm.call(key, &[element])?;
+        if wins(vm.order(beats, rank, best_rank)?) {
+            (best, best_rank) = (element, rank);
+        }
     }
+    Ok(best)
 }
 
 pub(super) fn sorted<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
@@ -76,23 +91,9 @@ fn levels(cells: Cells<'_>) -> usize {
 /// Sorts integers, strings, or tuples that have one or the other in each place. Those have a total order, which the
 /// first eight bytes mostly decide. Returns whether the keys were such.
 fn sort_by_prefixes<'v>(vm: &Vm<'v>, cells: Cells<'v>, keys: Cells<'v>, descending: bool) -> Result<bool> {
-    let is_like = |(a, b): (&Cell<Value<'v>>, &Cell<Value<'v>>)| {
-        matches!((a.get(), b.get()), (Value::Int(_), Value::Int(_)) | (Value::Str(_), Value::Str(_)))
-    };
     let Some(first) = keys.first() else { return Ok(true) };
-    let is_tuple = |key: &Cell<Value<'v>>| matches!(key.get(), Value::Tuple(_));
-    let model = columns(first);
-    let fits = |key| {
-        is_tuple(key) == is_tuple(first)
-            && columns(key).len() == model.len()
-            && columns(key).iter().zip(model).all(is_like)
-    };
-    if !(1..=MOST_COLUMNS).contains(&model.len()) || !keys.iter().all(fits) {
-        return Ok(false);
-    }
-    vm.charge_bytes(
-        keys.iter().flat_map(columns).map(|part| text(part).len()).sum::<usize>().saturating_mul(levels(keys)),
-    )?;
+    let Some(bytes) = bytes_if_alike(keys, first) else { return Ok(false) };
+    vm.charge_bytes(bytes.saturating_mul(levels(keys)))?;
     if matches!(first.get(), Value::Int(_)) && std::ptr::eq(cells, keys) {
         let mut ints: Vec<u64> = keys.iter().map(|key| prefix(key, 0)).collect();
         ints.sort_unstable();
@@ -108,6 +109,26 @@ fn sort_by_prefixes<'v>(vm: &Vm<'v>, cells: Cells<'v>, keys: Cells<'v>, descendi
         reverse(cells);
     }
     Ok(true)
+}
+
+/// The total length of the keys' strings, if every key has an integer or a string wherever the first has.
+fn bytes_if_alike<'v>(keys: Cells<'v>, first: &'v Cell<Value<'v>>) -> Option<usize> {
+    let is_tuple = |key: &Cell<Value<'v>>| matches!(key.get(), Value::Tuple(_));
+    let model = Some(columns(first)).filter(|model| (1..=MOST_COLUMNS).contains(&model.len()))?;
+    let mut bytes = 0;
+    for key in keys {
+        if is_tuple(key) != is_tuple(first) || columns(key).len() != model.len() {
+            return None;
+        }
+        for (part, like) in columns(key).iter().zip(model) {
+            match (part.get(), like.get()) {
+                (Value::Int(_), Value::Int(_)) => {}
+                (Value::Str(text), Value::Str(_)) => bytes += text.len(),
+                _ => return None,
+            }
+        }
+    }
+    Some(bytes)
 }
 
 /// A tuple's elements, or any other key alone.
@@ -126,9 +147,8 @@ fn text<'v>(part: &Cell<Value<'v>>) -> &'v [u8] {
 fn prefix(part: &Cell<Value<'_>>, skipped: usize) -> u64 {
     match (part.get(), &text(part)[skipped..]) {
         (Value::Int(int), _) => (int ^ i64::MIN) as u64,
-        (_, bytes) => {
-            bytes.iter().take(8).zip((0..8).rev()).fold(0, |word, (&byte, at)| word | u64::from(byte) << (8 * at))
-        }
+        (_, bytes) if let Some(word) = bytes.first_chunk() => u64::from_be_bytes(*word),
+        (_, bytes) => bytes.iter().fold(0u64, |word, &byte| word << 8 | u64::from(byte)) << 8 << (56 - 8 * bytes.len()),
     }
 }
 
@@ -150,12 +170,14 @@ impl<'v> Ranking<'v> {
             return;
         }
         let first = text(part(ranks[0]));
-        let common =
-            |len: usize, &rank: &u128| first[..len].iter().zip(text(part(rank))).take_while(|(a, b)| a == b).count();
-        let shared = ranks.iter().fold(first.len(), common);
-        ranks
-            .iter_mut()
-            .for_each(|rank| *rank = u128::from(prefix(part(*rank), shared)) << 64 | u128::from(*rank as u64));
+        let common = |len: usize, &rank: &u128| match text(part(rank)) {
+            text if text.get(..len).is_some_and(|start| Slice::new(start).same(Slice::new(&first[..len]))) => len,
+            text => first[..len].iter().zip(text).take_while(|(a, b)| a == b).count(),
+        };
+        let shared = if first.is_empty() { 0 } else { ranks.iter().fold(first.len(), common) };
+        for rank in &mut *ranks {
+            *rank = u128::from(prefix(part(*rank), shared)) << 64 | u128::from(*rank as u64);
+        }
         ranks.sort_unstable();
         for tied in ranks.chunk_by_mut(|a, b| a >> 64 == b >> 64).filter(|tied| tied.len() > 1) {
             let are_equal = |&a: &u128, &b: &u128| Slice::new(text(part(a))).same(Slice::new(text(part(b))));

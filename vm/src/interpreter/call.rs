@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use bstr::ByteSlice;
+use smallvec::SmallVec;
 use ytt_compiler::{
     bytecode::{CallShape, Function},
     diagnostic::{Kind, Step},
@@ -91,16 +92,21 @@ impl<'v> Vm<'v> {
 
     #[inline(never)]
     fn spread(&self, given: Cells<'v>, count: usize, shape: &CallShape<'v>) -> Result<Arguments<'v, 'v>> {
+        if let ([only], true) = (given, shape.has_args)
+            && let Value::Tuple(values) = only.get()
+        {
+            return self.charge(values.len() / 4).map(|()| Arguments { values: values.get(), keywords: &[] });
+        }
         let (positional, rest) = given.split_at(count);
         let (named, rest) = rest.split_at(shape.keywords.len());
-        let mut values: Vec<Value<'v>> = positional.iter().map(Cell::get).collect();
-        let mut keywords = shape.keywords.to_vec();
+        let mut values: SmallVec<[Value<'v>; 8]> = positional.iter().map(Cell::get).collect();
+        let mut keywords = SmallVec::<[_; 8]>::from_slice(shape.keywords);
         if shape.has_args {
             let args = rest[0].get();
             if !args.is_iterable() {
                 return Err(args.wrong_type(format!("argument after * must be iterable, not {}", args.type_name())));
             }
-            values.extend(self.collect(args)?.iter().map(Cell::get));
+            values.extend(args.as_cells().map_or_else(|| self.collect(args), Ok)?.iter().map(Cell::get));
         }
         values.extend(named.iter().map(Cell::get));
         if shape.has_kwargs {
@@ -122,7 +128,7 @@ impl<'v> Vm<'v> {
     #[inline(always)]
     pub(super) fn enter(&self, closure: &'v Closure<'v>, arguments: Arguments<'_, 'v>) -> Result<Frame<'v>> {
         self.charge(1)?;
-        let activation = self.next_activation(closure.function.register_count.into())?;
+        let activation = self.next_activation(closure.register_count)?;
         let (registers, Arguments { values, keywords }) = (activation.registers.get(), arguments);
         if !bind_quickly(closure, registers, values, keywords) {
             self.bind_slowly(closure, registers, Arguments { values, keywords })?;
@@ -175,11 +181,10 @@ impl<'v> Vm<'v> {
             }
         }
         let mut complete = true;
-        for (parameter, register) in parameters.iter().zip(registers).skip(bound) {
-            match (register.get(), parameter.default) {
-                (Value::Unbound, Some(default)) => register.set(closure.defaults[usize::from(default)].get()),
-                (Value::Unbound, None) => complete = false,
-                _ => {}
+        for (register, default) in registers.iter().zip(closure.defaults).skip(bound) {
+            if let Value::Unbound = register.get() {
+                register.set(default.get());
+                complete &= !matches!(default.get(), Value::Unbound);
             }
         }
         if complete { Ok(()) } else { Err(missing(closure.function, registers)) }
@@ -194,29 +199,40 @@ fn bind_quickly<'v>(
     values: &[Cell<Value<'v>>],
     keywords: &[&str],
 ) -> bool {
-    let (parameters, given) = (&closure.function.parameters[..], values.len() - keywords.len());
-    if closure.quick_positional.is_none_or(|most| given > most) {
+    let given = values.len() - keywords.len();
+    if given >= closure.quick_below {
         return false;
     }
-    registers.iter().zip(&values[..given]).for_each(|(to, from)| to.copy(from));
-    let mut unbound = (1u64 << parameters.len()) - (1 << given);
-    for (keyword, value) in keywords.iter().zip(&values[given..]) {
-        let keyword = Slice::new(keyword.as_bytes());
-        match parameters.iter().position(|parameter| keyword.same(Slice::new(parameter.name.as_bytes()))) {
-            Some(at) if unbound & 1 << at != 0 => {
-                unbound ^= 1 << at;
+    for (at, (register, default)) in registers.iter().zip(closure.defaults).enumerate() {
+        register.copy(if at < given { &values[at] } else { default });
+    }
+    if keywords.is_empty() {
+        return closure.required >> given == 0;
+    }
+    bind_keywords(closure, registers, &values[given..], keywords, given)
+}
+
+#[inline(never)]
+fn bind_keywords<'v>(
+    closure: &Closure<'v>,
+    registers: Cells<'v>,
+    values: &[Cell<Value<'v>>],
+    keywords: &[&str],
+    given: usize,
+) -> bool {
+    let (parameters, mut bound) = (&closure.function.parameters, (1u64 << given) - 1);
+    for (keyword, value) in keywords.iter().zip(values) {
+        // Names of one file are mostly the very same string.
+        let at = parameters.iter().position(|parameter| std::ptr::eq(parameter.name, *keyword));
+        match at.or_else(|| parameters.iter().position(|parameter| parameter.name == *keyword)) {
+            Some(at) if bound & 1 << at == 0 => {
+                bound |= 1 << at;
                 registers[at].copy(value);
             }
             _ => return false,
         }
     }
-    while unbound != 0 {
-        let at = unbound.trailing_zeros() as usize;
-        let Some(default) = parameters[at].default else { return false };
-        registers[at].set(closure.defaults[usize::from(default)].get());
-        unbound &= unbound - 1;
-    }
-    true
+    closure.required & !bound == 0
 }
 
 #[cold]

@@ -1,9 +1,8 @@
 //! The main loop: the instructions that hot code is made of, each with its common case inline.
 
 use ytt_compiler::bytecode::{BinaryOp, CompareOp, Op};
-use ytt_yaml::Slice;
 
-use super::{Frame, Interpreter, rare::unbound};
+use super::{Arguments, Frame, Interpreter, rare::unbound};
 use crate::{
     Range, Result,
     Value::{self, Bool, Int},
@@ -53,27 +52,42 @@ impl<'v> Interpreter<'_, 'v> {
         }
         macro_rules! compare {
             ($a:ident $op:ident $b:ident) => {
-                match (frame.peek($a), $op, frame.peek($b)) {
-                    (Int(a), _, Int(b)) if !matches!($op, CompareOp::In | CompareOp::NotIn) => holds($op, a.cmp(&b)),
-                    (Value::Str(a), CompareOp::Equal | CompareOp::NotEqual, Value::Str(b)) if a.len() < SHORT => {
-                        a.same(b) == ($op == CompareOp::Equal)
-                    }
-                    _ => attempt!(vm.compare_out_of_line($op, frame.get($a), frame.get($b))),
+                if let Some(a) = frame.int($a) && let Some(b) = frame.int($b) && !matches!($op, CompareOp::In | CompareOp::NotIn) {
+                    holds($op, a.cmp(&b))
+                } else if let (Value::Str(a), Value::Str(b)) = (frame.peek($a), frame.peek($b))
+                    && matches!($op, CompareOp::Equal | CompareOp::NotEqual)
+                    && a.len() < SHORT
+                {
+                    a.same(b) == ($op == CompareOp::Equal)
+                } else {
+                    attempt!(vm.compare_out_of_line($op, frame.cell($a), frame.cell($b)))
                 }
             };
+        }
+        macro_rules! enter {
+            ($dst:expr, $closure:expr, $arguments:expr) => {{
+                let caller = vm.stack.top.get();
+                frame.suspend(caller);
+                caller.dst.set($dst);
+                caller.lock_count.set(self.locks.len());
+                frame = attempt!(vm.enter($closure, $arguments));
+            }};
         }
         macro_rules! call {
             ($dst:expr, $callee:expr, $arguments:expr) => {
                 if let Value::Function(closure) = $callee {
-                    let caller = vm.stack.top.get();
-                    let callee = attempt!(vm.enter(closure, $arguments));
-                    frame.suspend(caller);
-                    caller.dst.set($dst);
-                    caller.lock_count.set(self.locks.len());
-                    frame = callee;
+                    enter!($dst, closure, $arguments);
                 } else {
                     vm.call_site.set(frame.pos());
                     assign!($dst, vm.call_native($callee, $arguments.values, $arguments.keywords));
+                }
+            };
+        }
+        macro_rules! load_cell {
+            ($dst:ident, $cell:expr, $name:ident) => {
+                match $cell {
+                    Value::Cell(cell) if !matches!(cell.get(), Value::Unbound) => frame.cell($dst).copy(cell),
+                    _ => attempt!(Err(unbound("local", frame.unit().names[$name as usize]))),
                 }
             };
         }
@@ -85,15 +99,17 @@ impl<'v> Interpreter<'_, 'v> {
                 Op::LoadNone { dst } => frame.set(dst, Value::None),
                 Op::LoadBool { dst, value } => frame.set(dst, Bool(value)),
                 Op::LoadInt { dst, value } => frame.set(dst, Int(value.into())),
-                Op::LoadString { dst, string } => frame.cell(dst).store(&Value::Str(frame.unit().strings[string as usize])),
+                Op::LoadString { dst, string } => frame.cell(dst).set_string(frame.string(string)),
                 Op::LoadGlobal { dst, slot } => {
-                    let global = &frame.closure.instance.globals[slot as usize];
+                    let global = &frame.closure.globals[slot as usize];
                     if matches!(global.get(), Value::Unbound) {
                         attempt!(Err(unbound("global", frame.unit().globals[slot as usize].name)));
                     }
                     frame.cell(dst).copy(global);
                 }
-                Op::StoreGlobal { src, slot } => frame.closure.instance.globals[slot as usize].copy(frame.cell(src)),
+                Op::StoreGlobal { src, slot } => frame.closure.globals[slot as usize].copy(frame.cell(src)),
+                Op::LoadCell { dst, cell, name } => load_cell!(dst, frame.peek(cell), name),
+                Op::LoadCaptured { dst, index, name } => load_cell!(dst, frame.closure.captures[usize::from(index)].get(), name),
 
                 Op::Add { dst, a, b } => arithmetic!(dst = a.checked_add(b) or binary(BinaryOp::Add)),
                 Op::AddInPlace { dst, a, b } => arithmetic!(dst = a.checked_add(b) or |a, b| vm.add_in_place(a, b)),
@@ -107,7 +123,7 @@ impl<'v> Interpreter<'_, 'v> {
                 Op::Binary { op, dst, a, b } => assign!(dst, vm.binary(op, frame.get(a), frame.get(b))),
                 Op::Compare { op, dst, a, b } => frame.set(dst, Bool(compare!(a op b))),
                 Op::Interpolate { dst, first, count, string } => {
-                    let template = frame.unit().strings[string as usize].get();
+                    let template = frame.string(string).get();
                     assign!(dst, builtins::interpolate(vm, template, frame.run(first, count.into())));
                 }
 
@@ -130,7 +146,7 @@ impl<'v> Interpreter<'_, 'v> {
                 Op::JumpIfCompareInt { op, when, a, value, to } => {
                     let truth = match frame.peek(a) {
                         Int(a) if !matches!(op, CompareOp::In | CompareOp::NotIn) => holds(op, a.cmp(&value.into())),
-                        _ => attempt!(vm.compare_out_of_line(op, frame.get(a), Int(value.into()))),
+                        _ => attempt!(vm.compare_out_of_line(op, frame.cell(a), &Int(value.into()).into())),
                     };
                     if truth == when {
                         frame.jump(to);
@@ -148,7 +164,7 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.set(state + 1, Int(0));
                 }
                 Op::IterNext { state, dst, body } => {
-                    let Int(cursor) = frame.peek(state + 1) else { continue };
+                    let Some(cursor) = frame.int(state + 1) else { continue };
                     let next = if let Some(cells) = frame.peek(state).as_cells() {
                         let Some(element) = cells.get(cursor as usize) else { continue };
                         frame.cell(dst).copy(element);
@@ -174,7 +190,7 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.set(state + 2, Int(range.step));
                 }
                 Op::RangeNext { state, dst, body } => {
-                    if let (Int(at), Int(end), Int(step)) = (frame.peek(state), frame.peek(state + 1), frame.peek(state + 2))
+                    if let (Some(at), Some(end), Some(step)) = (frame.int(state), frame.int(state + 1), frame.int(state + 2))
                         && at != end
                     {
                         attempt!(vm.charge(1));
@@ -188,10 +204,10 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.set(dst, vm.list_from(attempt!(vm.copy_cells(frame.run(first, count.into())))));
                 }
                 Op::MakeTuple { dst, first, count } => {
-                    frame.cell(dst).store(&Value::Tuple(Slice::new(attempt!(vm.copy_cells(frame.run(first, count.into()))))));
+                    frame.cell(dst).set_tuple(attempt!(vm.copy_cells(frame.run(first, count.into()))));
                 }
                 Op::MakeDict { dst, first, count, keys } => {
-                    let keys = frame.unit().strings.get(keys as usize..).unwrap_or_default();
+                    let keys = frame.closure.strings.get(keys as usize..).unwrap_or_default();
                     frame.set(dst, Value::Dict(attempt!(vm.record(keys, frame.run(first, count.into())))));
                 }
                 Op::ListPush { list, src } => {
@@ -214,7 +230,7 @@ impl<'v> Interpreter<'_, 'v> {
                     (Value::List(list), Int(at)) if let Some(item) = list.items().get(at as usize) => frame.cell(dst).copy(item),
                     _ => assign!(dst, vm.index(frame.get(object), frame.get(key))),
                 },
-                Op::IndexString { dst, object, string } => match (frame.peek(object), frame.unit().strings[string as usize]) {
+                Op::IndexString { dst, object, string } => match (frame.peek(object), frame.string(string)) {
                     (Value::Dict(dict), key) if let Some(value) = dict.scan_for(key) => frame.cell(dst).copy(value),
                     (_, key) => assign!(dst, vm.index(frame.get(object), Value::Str(key))),
                 },
@@ -223,16 +239,28 @@ impl<'v> Interpreter<'_, 'v> {
                     assign!(dst, vm.attribute(frame.get(object), frame.unit().names[name as usize]));
                 }
 
+                Op::Call { dst, callee, first, count, shape: 0 } if let Value::Function(closure) = frame.peek(callee) => {
+                    enter!(dst, closure, Arguments { values: frame.run(first, count.into()), keywords: &[] });
+                }
                 Op::Call { dst, callee, first, count, shape } => {
                     let arguments = attempt!(vm.arguments(&frame, first, count, shape));
                     call!(dst, frame.peek(callee), arguments);
                 }
+                Op::CallBuiltin { dst, builtin: builtins::LEN, first, count: 1, shape: 0 }
+                    if let Some(len) = frame.peek(first).length() => frame.set(dst, Int(len as i64)),
                 Op::CallBuiltin { dst, builtin, first, count, shape } => {
                     let (builtin, arguments) = (&builtins::FUNCTIONS[usize::from(builtin)], attempt!(vm.arguments(&frame, first, count, shape)));
                     attempt!(vm.invoke(builtin, None, arguments, frame.cell(dst)));
                 }
                 Op::CallMethod { dst, receiver, first, count, method } => {
                     let site = &frame.unit().methods[method as usize];
+                    if let (Value::List(list), 1, 0) = (frame.peek(receiver), count, site.shape)
+                        && builtins::is_append(site.id)
+                        && list.push_if_room(frame.cell(first))
+                    {
+                        frame.set(dst, Value::None);
+                        continue;
+                    }
                     let arguments = attempt!(vm.arguments(&frame, first, count, site.shape));
                     let method = match builtins::method_by_id(frame.peek(receiver), site.id) {
                         None => frame.get(receiver).method(site.name).inspect(|_| vm.call_site.set(frame.pos())),
@@ -261,7 +289,15 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.cell(caller.dst.get()).copy(result);
                 }
 
-                ref op => attempt!(vm.execute_rare(frame.detached(), op)),
+                // Naming them all spares every instruction a range check.
+                ref op @ (Op::LoadNumber { .. } | Op::LoadBuiltin { .. } | Op::Unbind { .. } | Op::CheckBound { .. }
+                | Op::MakeCell { .. } | Op::StoreCell { .. } | Op::Reserve { .. } | Op::Unary { .. }
+                | Op::ListToTuple { .. } | Op::Slice { .. } | Op::SetAttribute { .. } | Op::MakeFunction { .. }
+                | Op::Load { .. } | Op::BeginNodes | Op::EndNodes { .. } | Op::DiscardNodes | Op::AddItems { .. }
+                | Op::Open { .. } | Op::SetValue { .. } | Op::SetKey { .. } | Op::SetAlias { .. } | Op::Annotate { .. }
+                | Op::BeginText { .. } | Op::WriteString { .. } | Op::WriteValue { .. } | Op::EndText { .. }) => {
+                    attempt!(vm.execute_rare(frame.detached(), op));
+                }
             }
         }
     }

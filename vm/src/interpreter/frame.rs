@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use ytt_compiler::bytecode::{Op, Reg, Target, Unit};
-use ytt_yaml::Pos;
+use ytt_yaml::{Bytes, Pos};
 
 use super::stack::Activation;
 use crate::{Cells, Closure, Value, value::Fresh};
@@ -20,8 +20,8 @@ pub(super) struct Frame<'v> {
 impl<'v> Frame<'v> {
     #[inline(always)]
     pub fn new(closure: &'v Closure<'v>, registers: Cells<'v>) -> Self {
-        assert!(registers.len() >= usize::from(closure.function.register_count));
-        Self { closure, registers: registers.as_ptr(), next: closure.function.code.as_ptr() }
+        assert!(registers.len() >= closure.register_count);
+        Self { closure, registers: registers.as_ptr(), next: closure.code.as_ptr() }
     }
 
     /// Puts the frame aside in its activation.
@@ -56,7 +56,7 @@ impl<'v> Frame<'v> {
 
     #[inline(always)]
     pub fn jump(&mut self, to: Target) {
-        self.next = self.closure.function.code.as_ptr().wrapping_add(to as usize);
+        self.next = self.closure.code.as_ptr().wrapping_add(to as usize);
     }
 
     #[inline(always)]
@@ -70,6 +70,11 @@ impl<'v> Frame<'v> {
     #[inline(always)]
     pub fn peek(&self, register: Reg) -> Value<'v> {
         self.cell(register).get()
+    }
+
+    #[inline(always)]
+    pub fn int(&self, register: Reg) -> Option<i64> {
+        if let Value::Int(int) = self.peek(register) { Some(int) } else { None }
     }
 
     /// A register's value, to be passed on.
@@ -94,7 +99,12 @@ impl<'v> Frame<'v> {
 
     #[inline(always)]
     pub fn unit(&self) -> &'v Unit<'v> {
-        self.closure.instance.unit
+        self.closure.unit
+    }
+
+    #[inline(always)]
+    pub fn string(&self, string: u32) -> Bytes<'v> {
+        self.closure.strings[string as usize]
     }
 
     /// Where the instruction that was last fetched came from.

@@ -13,23 +13,18 @@ impl<'v> Vm<'v> {
     #[inline(never)]
     pub(super) fn execute_rare(&self, frame: Frame<'v>, op: &Op) -> Result<()> {
         let unit = frame.unit();
-        let local = |value: Value<'v>, name: u32| match value {
-            Value::Unbound => Err(unbound("local", unit.names[name as usize])),
-            value => Ok(value),
-        };
-        let contents = |cell: Value<'v>| if let Value::Cell(cell) = cell { cell.get() } else { Value::Unbound };
         match *op {
             Op::LoadNumber { dst, number } => frame.set(dst, self.value(unit.numbers[number as usize])),
             Op::LoadBuiltin { dst, builtin } => {
                 frame.set(dst, Value::Builtin(&builtins::FUNCTIONS[usize::from(builtin)]))
             }
             Op::Unbind { reg } => frame.set(reg, Value::Unbound),
-            Op::CheckBound { reg, name } => drop(local(frame.get(reg), name)?),
-            Op::MakeCell { reg } => frame.set(reg, Value::Cell(self.alloc(Cell::new(frame.get(reg))))),
-            Op::LoadCell { dst, cell, name } => frame.set(dst, local(contents(frame.get(cell)), name)?),
-            Op::LoadCaptured { dst, index, name } => {
-                frame.set(dst, local(contents(frame.closure.captures[usize::from(index)].get()), name)?);
+            Op::CheckBound { reg, name } => {
+                if let Value::Unbound = frame.peek(reg) {
+                    return Err(unbound("local", unit.names[name as usize]));
+                }
             }
+            Op::MakeCell { reg } => frame.set(reg, Value::Cell(self.alloc(Cell::new(frame.get(reg))))),
             Op::StoreCell { cell, src } => {
                 if let Value::Cell(cell) = frame.get(cell) {
                     cell.set(frame.get(src));
@@ -85,8 +80,9 @@ impl<'v> Vm<'v> {
 
     fn make_function(&self, frame: Frame<'v>, defaults: Reg, function: u32) -> Result<Value<'v>> {
         let function = &frame.unit().functions[function as usize];
-        let default_count = function.parameters.iter().filter(|parameter| parameter.default.is_some()).count();
-        let defaults = self.copy_cells(frame.run(defaults, default_count))?;
+        let default = |at: usize| function.parameters[at].default.map(|index| frame.get(defaults + index));
+        let defaults =
+            self.slice_with(function.parameters.len(), |at| Cell::new(default(at).unwrap_or(Value::Unbound)))?;
         let captures = self.slice_with(function.captures.len(), |at| match function.captures[at] {
             Capture::Register(register) => frame.cell(register).clone(),
             Capture::Captured(index) => frame.closure.captures[usize::from(index)].clone(),
@@ -95,8 +91,8 @@ impl<'v> Vm<'v> {
     }
 
     #[inline(never)]
-    pub(super) fn compare_out_of_line(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<bool> {
-        self.compare(op, a, b)
+    pub(super) fn compare_out_of_line(&self, op: CompareOp, a: &Cell<Value<'v>>, b: &Cell<Value<'v>>) -> Result<bool> {
+        self.compare(op, a.load(), b.load())
     }
 
     #[inline(never)]

@@ -10,7 +10,7 @@ use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail, too_deep};
 
 impl<'v> Vm<'v> {
     /// `a == b`
-    #[inline]
+    #[inline(always)]
     pub fn equal(&self, a: Value<'v>, b: Value<'v>) -> Result<bool> {
         self.equal_within(a, b, 0)
     }
@@ -39,7 +39,7 @@ impl<'v> Vm<'v> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn equal_within(&self, a: Value<'v>, b: Value<'v>, depth: usize) -> Result<bool> {
         match (a, b) {
             (Value::Int(x), Value::Int(y)) => Ok(x == y),
@@ -98,9 +98,10 @@ impl<'v> Vm<'v> {
             return Ok(false);
         }
         let depth = deeper(depth)?;
-        for (key, value) in a.entries() {
+        for ((key, value), (facing_key, facing)) in a.entries().zip(b.entries()) {
             self.charge(1)?;
-            match b.get(self, key)? {
+            // Equal dicts mostly have their keys in the same order.
+            match if self.equal(key, facing_key)? { Some(facing) } else { b.get(self, key)? } {
                 Some(other) if self.equal_within(value, other, depth)? => {}
                 _ => return Ok(false),
             }
@@ -192,9 +193,13 @@ impl<'v> Vm<'v> {
 /// Whether `op`, which is not a membership test, holds between two values in that order.
 #[inline(always)]
 pub(crate) fn holds(op: CompareOp, order: Ordering) -> bool {
-    // For each operator, three bits: whether it holds for less, equal and greater.
-    const TRUTH_TABLE: u32 = 0b110_100_011_001_101_010;
-    TRUTH_TABLE >> (3 * op as u32 + (order as i32 + 1) as u32) & 1 != 0
+    // For each order, a bit for each operator that holds.
+    let operators: u32 = match order {
+        Ordering::Less => 0b001110,
+        Ordering::Equal => 0b101001,
+        Ordering::Greater => 0b110010,
+    };
+    operators >> op as u32 & 1 != 0
 }
 
 fn deeper(depth: usize) -> Result<usize> {

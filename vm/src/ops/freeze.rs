@@ -15,9 +15,7 @@ pub(crate) fn freeze<'v>(vm: &Vm<'v>, globals: Cells<'v>) -> Result<()> {
             Value::List(list) => list.guard.freeze(),
             Value::Dict(dict) | Value::Set(dict) => dict.guard.freeze(),
             Value::Tuple(items) => seen.insert((items.as_ptr().addr(), items.len())),
-            Value::Function(closure) if closure.defaults.len() + closure.captures.len() > 0 => {
-                seen.insert((std::ptr::from_ref(closure).addr(), 0))
-            }
+            Value::Function(closure) if closure.holds_values() => seen.insert((std::ptr::from_ref(closure).addr(), 0)),
             Value::Bound(_) | Value::Cell(_) => true,
             _ => false,
         };

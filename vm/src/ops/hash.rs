@@ -7,7 +7,7 @@ use ytt_yaml::MAX_DEPTH;
 use crate::{Result, Value, Vm, too_deep};
 
 impl<'v> Vm<'v> {
-    #[inline]
+    #[inline(always)]
     pub fn hash(&self, key: Value<'v>) -> Result<u32> {
         let mut hasher = ytt_yaml::key_hasher();
         self.feed(&mut hasher, key, 0)?;
@@ -15,7 +15,7 @@ impl<'v> Vm<'v> {
         Ok((hash ^ hash >> 32) as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn feed(&self, hasher: &mut impl Hasher, key: Value<'v>, depth: usize) -> Result<()> {
         match key {
             Value::Str(bytes) => {

@@ -10,6 +10,8 @@ use crate::{Cells, Error, Result, Value, Vm, error, value::Guard};
 pub struct Iter<'a, 'v> {
     vm: &'a Vm<'v>,
     source: Value<'v>,
+    /// The elements, if the source has them in a row.
+    cells: Cells<'v>,
     cursor: usize,
     left: usize,
 }
@@ -26,6 +28,11 @@ impl<'v> Value<'v> {
             Self::Object(object) => object.elements().map(<[_]>::len),
             _ => self.length(),
         }
+    }
+
+    #[inline]
+    fn element_cells(self) -> Option<Cells<'v>> {
+        if let Self::Object(object) = self { object.elements() } else { self.as_cells() }
     }
 
     #[inline]
@@ -52,16 +59,17 @@ impl<'v> Value<'v> {
 
 impl<'v> Vm<'v> {
     /// The elements of `source`, each charged as a step.
+    #[inline]
     pub fn iterate(&self, source: Value<'v>) -> Result<Iter<'_, 'v>> {
         let left = source.element_count().ok_or_else(|| source.not_iterable())?;
         self.charge(left)?;
         source.guard().inspect(|guard| guard.lock());
-        Ok(Iter { vm: self, source, cursor: 0, left })
+        Ok(Iter { vm: self, source, cells: source.element_cells().unwrap_or_default(), cursor: 0, left })
     }
 
     /// A new run of the elements of `source`.
     pub fn collect(&self, source: Value<'v>) -> Result<Cells<'v>> {
-        if let Some(cells) = source.as_cells() {
+        if let Some(cells) = source.element_cells() {
             return self.copy_cells(cells);
         }
         let count = source.element_count().ok_or_else(|| source.not_iterable())?;
@@ -107,11 +115,14 @@ impl<'v> Vm<'v> {
 impl<'v> Iterator for Iter<'_, 'v> {
     type Item = Value<'v>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Value<'v>> {
+        self.left = self.left.checked_sub(1)?;
+        if let Some(cell) = self.cells.split_off_first() {
+            return Some(cell.get());
+        }
         let (element, cursor) = self.vm.element_at(self.source, self.cursor)?;
         self.cursor = cursor;
-        self.left -= 1;
         Some(element)
     }
 

@@ -7,7 +7,9 @@
 
 use std::{cell::Cell, mem::MaybeUninit};
 
-use super::Value;
+use ytt_yaml::{Bytes, Slice};
+
+use super::{Cells, Value};
 
 pub(crate) trait Fresh<'v> {
     /// As `get`.
@@ -16,6 +18,9 @@ pub(crate) trait Fresh<'v> {
     fn store(&self, value: &Value<'v>);
     /// As `self.set(other.get())`.
     fn copy(&self, other: &Self);
+    /// As `set`, which would build these two on the stack first.
+    fn set_string(&self, bytes: Bytes<'v>);
+    fn set_tuple(&self, cells: Cells<'v>);
 }
 
 impl<'v> Fresh<'v> for Cell<Value<'v>> {
@@ -39,6 +44,29 @@ impl<'v> Fresh<'v> for Cell<Value<'v>> {
     fn copy(&self, other: &Self) {
         // SAFETY: as for `store`. The cells may be the same one.
         unsafe { copy_pieces(other.as_ptr(), self.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn set_string(&self, bytes: Bytes<'v>) {
+        // SAFETY: a string holds bytes.
+        unsafe { set_slice(self, &Value::str(""), bytes) }
+    }
+
+    #[inline(always)]
+    fn set_tuple(&self, cells: Cells<'v>) {
+        // SAFETY: a tuple holds cells.
+        unsafe { set_slice(self, &Value::Tuple(Slice::new(&[])), Slice::new(cells)) }
+    }
+}
+
+/// # Safety
+/// The only field of the variant that `like` is must be a `Slice<T>`.
+#[inline(always)]
+unsafe fn set_slice<'v, T>(cell: &Cell<Value<'v>>, like: &Value<'v>, slice: Slice<'v, T>) {
+    // SAFETY: `repr(u8)` puts the tag at 0 and such a field at 4, and nothing holds a reference into a cell.
+    unsafe {
+        cell.as_ptr().cast::<u8>().write(std::ptr::from_ref(like).cast::<u8>().read());
+        cell.as_ptr().byte_add(4).cast::<Slice<'v, T>>().write(Slice::new(slice.get()));
     }
 }
 

@@ -73,7 +73,7 @@ impl<'v> Vm<'v> {
     pub(crate) fn record(&self, keys: &[Bytes<'v>], values: Cells<'v>) -> Result<&'v Dict<'v>> {
         let entries = self.slice_with(values.len(), |_| Entry::spare())?;
         for ((entry, &key), value) in entries.iter().zip(keys).zip(values) {
-            entry.key().store(&Value::Str(key));
+            entry.key().set_string(key);
             entry.value().copy(value);
         }
         let dict = self.alloc(Dict::holding(entries));
@@ -115,8 +115,16 @@ impl<'v> Dict<'v> {
     pub(crate) fn pairs(&self, vm: &Vm<'v>) -> Result<Cells<'v>> {
         self.is_lent.set(true);
         let pairs = vm.cells_of(self.count(), Value::None)?;
-        pairs.iter().zip(self.live_entries()).for_each(|(pair, entry)| pair.store(&Value::Tuple(Slice::new(&entry.0))));
+        self.live_entries().zip(pairs).for_each(|(entry, pair)| pair.set_tuple(&entry.0));
         Ok(pairs)
+    }
+
+    /// The keys for a `side` of 0, and the values for 1.
+    #[inline]
+    pub(crate) fn column(&self, vm: &Vm<'v>, side: usize) -> Result<Cells<'v>> {
+        let column = vm.cells_of(self.count(), Value::None)?;
+        self.live_entries().zip(column).for_each(|(entry, cell)| cell.copy(&entry.0[side]));
+        Ok(column)
     }
 
     #[inline]
@@ -137,13 +145,13 @@ impl<'v> Dict<'v> {
         entries.iter().position(Entry::is_live).map(|at| (entries[at].key().get(), from + at + 1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
         Ok(self.find(vm, key)?.0.map(|entry| entry.value().get()))
     }
 
     /// Sets a key's value, and returns whether the key is new.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&self, vm: &Vm<'v>, key: Value<'v>, value: Value<'v>) -> Result<bool> {
         self.guard.check("insert into", NAME)?;
         self.own_buffer(vm)?;
@@ -194,6 +202,15 @@ impl<'v> Dict<'v> {
         Ok(())
     }
 
+    /// Makes room for `count` insertions at once, if they might make the dict grow more than once.
+    pub(crate) fn expect(&self, vm: &Vm<'v>, count: usize) -> Result<()> {
+        if count > 2 * self.buffer.get().len() && self.guard.is_open() {
+            self.move_to_buffer(vm, count + self.count())
+        } else {
+            Ok(())
+        }
+    }
+
     /// A new dict with the same entries, and room for `room` more.
     pub fn copy(&self, vm: &Vm<'v>, room: usize) -> Result<&'v Self> {
         let copy = vm.alloc(Self { index: self.index.clone(), live: self.live.clone(), ..Self::holding(self.taken()) });
@@ -215,7 +232,13 @@ impl<'v> Dict<'v> {
     #[inline(always)]
     fn scan(&self, wanted: Bytes<'v>) -> Option<&'v Entry<'v>> {
         let entries = Some(self.taken()).filter(|entries| entries.len() <= KeyIndex::SCAN_LIMIT)?;
-        entries.iter().find(|entry| matches!(entry.key().get(), Value::Str(key) if key.same(wanted)))
+        #[allow(clippy::manual_find, reason = "`find` is not inlined here")]
+        for entry in entries {
+            if matches!(entry.key().get(), Value::Str(key) if key.same(wanted)) {
+                return Some(entry);
+            }
+        }
+        None
     }
 
     /// The entry for `key`, and the key's hash if that was needed.
@@ -230,7 +253,7 @@ impl<'v> Dict<'v> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_hashed(&self, vm: &Vm<'v>, key: Value<'v>, hash: u32) -> Result<Option<&'v Entry<'v>>> {
         let (entries, index) = (self.taken(), self.index.get().get());
         if index.is_empty() {
@@ -273,7 +296,10 @@ impl<'v> Dict<'v> {
     pub(crate) fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
         let entries_keep_their_places = self.used == self.live;
         let buffer = vm.slice_with(capacity, |_| Entry::spare())?;
-        buffer.iter_mut().zip(self.live_entries()).for_each(|(to, from)| to.clone_from(from));
+        for (to, from) in buffer.iter().zip(self.live_entries()) {
+            to.key().copy(from.key());
+            to.value().copy(from.value());
+        }
         self.is_lent.set(false);
         self.buffer.set(Slice::new(buffer));
         self.used.set(self.live.get());

@@ -1,6 +1,7 @@
 //! Values that can be called.
 
-use ytt_compiler::bytecode::Function;
+use ytt_compiler::bytecode::{Function, Op, Unit};
+use ytt_yaml::Bytes;
 
 use crate::{Builtin, Cells, Instance, Value, Vm};
 
@@ -8,11 +9,21 @@ use crate::{Builtin, Cells, Instance, Value, Vm};
 pub struct Closure<'v> {
     pub function: &'v Function<'v>,
     pub(crate) instance: &'v Instance<'v>,
+    /// One for each parameter: `Unbound` for one that has none.
     pub(crate) defaults: Cells<'v>,
     /// Each is a `Value::Cell`.
     pub(crate) captures: Cells<'v>,
-    /// How many positional arguments the quick way of binding takes; `None` if it does not serve this function.
-    pub(crate) quick_positional: Option<usize>,
+    /// A call with fewer positional arguments than this can be bound the quick way. It is 0 if none can.
+    pub(crate) quick_below: usize,
+    /// A bit for each of the first 64 parameters that has no default.
+    pub(crate) required: u64,
+    pub(crate) register_count: usize,
+
+    // Shortcuts into the function and the instance. Each saves a common instruction a wait for memory.
+    pub(crate) code: &'v [Op],
+    pub(crate) unit: &'v Unit<'v>,
+    pub(crate) strings: &'v [Bytes<'v>],
+    pub(crate) globals: Cells<'v>,
 }
 
 impl<'v> Closure<'v> {
@@ -28,8 +39,18 @@ impl<'v> Closure<'v> {
             instance,
             defaults,
             captures,
-            quick_positional: is_plain.then_some(function.positional_count.into()),
+            quick_below: if is_plain { usize::from(function.positional_count) + 1 } else { 0 },
+            required: function.parameters.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.default.is_none())),
+            register_count: function.register_count.into(),
+            code: &function.code,
+            unit: instance.unit,
+            strings: &instance.unit.strings,
+            globals: instance.globals,
         }
+    }
+
+    pub(crate) fn holds_values(&self) -> bool {
+        !self.captures.is_empty() || self.function.parameters.iter().any(|parameter| parameter.default.is_some())
     }
 }
 

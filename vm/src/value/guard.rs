@@ -26,10 +26,15 @@ impl Guard {
         self.0.replace(self.0.get() | FROZEN) & FROZEN == 0
     }
 
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.0.get() == 0
+    }
+
     /// Fails unless the collection may change. `action` is as in `append to`.
     #[inline]
     pub fn check(&self, action: &str, collection: &str) -> Result<()> {
-        if self.0.get() == 0 { Ok(()) } else { Err(self.refusal(action, collection)) }
+        if self.is_open() { Ok(()) } else { Err(self.refusal(action, collection)) }
     }
 
     #[cold]

@@ -59,6 +59,16 @@ impl<'v> List<'v> {
         self.new_cell(|capacity| self.move_to_buffer(vm, capacity)).map(|cell| cell.store(&value))
     }
 
+    /// Appends if that is allowed and needs no new buffer, and returns whether it did.
+    #[inline(always)]
+    pub(crate) fn push_if_room(&self, value: &Cell<Value<'v>>) -> bool {
+        let spare = self.buffer.get().get().get(self.len.get() as usize).filter(|_| self.guard.is_open());
+        let Some(cell) = spare else { return false };
+        cell.copy(value);
+        self.len.set(self.len.get() + 1);
+        true
+    }
+
     /// Appends to a list that is still being made. Nothing else has seen it, so a buffer that it outgrows can be reused.
     #[inline(always)]
     pub(crate) fn push_unseen(&self, vm: &Vm<'v>, value: &Cell<Value<'v>>) -> Result<()> {

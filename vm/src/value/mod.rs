@@ -99,7 +99,7 @@ impl<'v> Value<'v> {
     }
 
     /// What `bool()` says.
-    #[inline]
+    #[inline(always)]
     pub fn truth(self) -> Result<bool> {
         match self {
             Self::Bool(bool) => Ok(bool),
@@ -113,7 +113,7 @@ impl<'v> Value<'v> {
     }
 
     /// What `len()` says.
-    #[inline]
+    #[inline(always)]
     pub fn length(self) -> Option<usize> {
         match self {
             Self::Str(bytes) => Some(bytes.len()),

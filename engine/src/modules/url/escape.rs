@@ -15,27 +15,38 @@ pub(super) enum Part {
 
 impl Part {
     pub fn allows(self, byte: u8) -> bool {
-        let punctuation: &[u8] = match self {
-            Self::User => b"$&+,;=",
-            Self::Host => b"!$&'()*+,;=:[]<>\"",
-            Self::Path => b"$&+,/:;=@",
-            Self::Segment => b"$&+:=@",
-            Self::Query => b"",
-            Self::Fragment => b"$&+,/:;=?@!()*",
-        };
-        byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'~') || punctuation.contains(&byte)
+        self.allowed()[usize::from(byte)]
+    }
+
+    fn allowed(self) -> &'static [bool; 256] {
+        match self {
+            Self::User => &const { unreserved_and(b"$&+,;=") },
+            Self::Host => &const { unreserved_and(b"!$&'()*+,;=:[]<>\"") },
+            Self::Path => &const { unreserved_and(b"$&+,/:;=@") },
+            Self::Segment => &const { unreserved_and(b"$&+:=@") },
+            Self::Query => &const { unreserved_and(b"") },
+            Self::Fragment => &const { unreserved_and(b"$&+,/:;=?@!()*") },
+        }
     }
 
     pub fn escape(self, vm: &Vm<'_>, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
         vm.charge_holding(1 + text.len() / 8, out.len() + 3 * text.len())?;
         let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
+        let (allowed, mut end) = (self.allowed(), out.len());
+        out.resize(end + 3 * text.len(), 0);
+        let room = &mut out[..];
         for &byte in text {
-            match byte {
-                _ if self.allows(byte) => out.push(byte),
-                b' ' if self == Self::Query => out.push(b'+'),
-                _ => out.extend([b'%', digit(byte >> 4), digit(byte & 15)]),
+            if allowed[usize::from(byte)] {
+                room[end] = byte;
+            } else if byte == b' ' && self == Self::Query {
+                room[end] = b'+';
+            } else {
+                room[end..end + 3].copy_from_slice(&[b'%', digit(byte >> 4), digit(byte & 15)]);
+                end += 2;
             }
+            end += 1;
         }
+        out.truncate(end);
         Ok(())
     }
 
@@ -54,23 +65,33 @@ impl Part {
         if memchr::memchr2(b'%', b'+', text).is_none() {
             return Ok(text);
         }
-        let unescaped = vm.string_with(|out| {
-            while let Some(&byte) = text.first() {
-                let (byte, width) = match byte {
-                    b'%' => (
-                        escaped_byte(text).filter(|&byte| may_be_escaped(byte)).ok_or_else(|| bad_escape(vm, text))?,
-                        3,
-                    ),
-                    b'+' if self == Self::Query => (b' ', 1),
-                    _ => (byte, 1),
-                };
-                out.push(byte);
-                text = &text[width..];
-            }
-            Ok(())
-        });
-        unescaped?.to("text")
+        let (unescaped, mut len) = (vm.slice_with(text.len(), |_| 0)?, 0);
+        while let Some(&byte) = text.first() {
+            let (byte, width) = match byte {
+                b'%' => {
+                    (escaped_byte(text).filter(|&byte| may_be_escaped(byte)).ok_or_else(|| bad_escape(vm, text))?, 3)
+                }
+                b'+' if self == Self::Query => (b' ', 1),
+                _ => (byte, 1),
+            };
+            unescaped[len] = byte;
+            (text, len) = (&text[width..], len + 1);
+        }
+        Ok(&unescaped[..len])
     }
+}
+
+const fn unreserved_and(mut punctuation: &[u8]) -> [bool; 256] {
+    let (mut allowed, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        allowed[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'~');
+        byte += 1;
+    }
+    while let [byte, rest @ ..] = punctuation {
+        allowed[*byte as usize] = true;
+        punctuation = rest;
+    }
+    allowed
 }
 
 fn escaped_byte(escape: &[u8]) -> Option<u8> {

@@ -35,8 +35,15 @@ pub(super) fn capitalize<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v
 }
 
 pub(super) fn title<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let mut in_word = false;
-    map(vm, each_character_of(vm, args)?, |c| {
+    let (text, mut in_word) = (each_character_of(vm, args)?, false);
+    if !text.is_empty() && text.is_ascii() {
+        let titled = vm.slice_with(text.len(), |_| text[0].to_ascii_uppercase())?;
+        for (to, (before, byte)) in titled[1..].iter_mut().zip(text.iter().zip(&text[1..])) {
+            *to = if before.is_ascii_alphabetic() { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() };
+        }
+        return Ok(Value::bytes(titled));
+    }
+    map(vm, text, |c| {
         let changed = if in_word { unicode::lower(c) } else { unicode::title(c) };
         in_word = unicode::is_cased(changed);
         changed
@@ -48,27 +55,51 @@ fn map<'v>(vm: &Vm<'v>, text: &[u8], mut change: impl FnMut(char) -> char) -> Re
         return Ok(Value::bytes(vm.slice_with(text.len(), |at| change((text[at] & 0x7f).into()) as u8)?));
     }
     vm.string_with(|out| {
-        chars(text).for_each(|(c, _)| out.push_char(change(c)));
+        for (c, _) in chars(text) {
+            match change(c) {
+                c if c.is_ascii() => out.push(c as u8),
+                c => out.push_char(c),
+            }
+        }
         Ok(())
     })
+}
+
+/// Whether each character, with its width, passes `test`. Runs of ASCII have no early exit, so that they vectorise.
+#[inline(always)]
+fn every(text: &[u8], test: impl Fn(char, usize) -> bool) -> bool {
+    if text.is_ascii() {
+        return text.chunks(256).all(|run| run.iter().fold(true, |all, byte| all & test((byte & 0x7f).into(), 1)));
+    }
+    chars(text).all(|(c, bytes)| test(c, bytes.len()))
 }
 
 #[inline]
 pub(super) fn is_all<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, test: impl Fn(char) -> bool) -> Result<Value<'v>> {
     let text = each_character_of(vm, args)?;
-    Ok(Value::Bool(!text.is_empty() && chars(text).all(|(c, _)| test(c))))
+    Ok(Value::Bool(!text.is_empty() && every(text, |c, _| test(c))))
 }
 
 /// Whether the string has a letter with case, and `convert` would leave it as it is.
-pub(super) fn is_in_case<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, convert: fn(char) -> char) -> Result<Value<'v>> {
+#[inline]
+pub(super) fn is_in_case<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, convert: impl Fn(char) -> char) -> Result<Value<'v>> {
     let text = each_character_of(vm, args)?;
-    let is_unchanged = chars(text).all(|(c, bytes)| convert(c) == c && c.len_utf8() == bytes.len());
+    let is_unchanged = every(text, |c, width| convert(c) == c && c.len_utf8() == width);
     Ok(Value::Bool(is_unchanged && chars(text).any(|(c, _)| unicode::is_cased(c))))
 }
 
 pub(super) fn istitle<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let (mut in_word, mut has_word) = (false, false);
-    let fits = chars(each_character_of(vm, args)?).all(|(c, _)| {
+    let (text, mut in_word, mut has_word) = (each_character_of(vm, args)?, false, false);
+    if let [first, rest @ ..] = text
+        && text.is_ascii()
+    {
+        let is_misplaced = |before: &u8, byte: &u8| {
+            byte.is_ascii_alphabetic() & (before.is_ascii_alphabetic() != byte.is_ascii_lowercase())
+        };
+        let fails = text.iter().zip(rest).fold(first.is_ascii_lowercase(), |any, (a, b)| any | is_misplaced(a, b));
+        return Ok(Value::Bool(!fails && text.iter().any(u8::is_ascii_alphabetic)));
+    }
+    let fits = chars(text).all(|(c, _)| {
         let wanted = if in_word { TitleRole::Continues } else { TitleRole::Starts };
         let role = unicode::title_role(c);
         in_word = role.is_some();

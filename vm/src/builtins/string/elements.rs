@@ -1,9 +1,7 @@
 //! Going over the bytes or the characters of a string.
 
-use std::cell::Cell;
-
 use super::{chars, each_character_of};
-use crate::{Args, Cells, Object, Result, Value, Vm};
+use crate::{Args, Cells, Object, Result, Value, Vm, value::Fresh};
 
 struct Elements<'v> {
     type_name: &'static str,
@@ -54,8 +52,9 @@ fn gather<'v>(
     args: Args<'_, 'v>,
     type_name: &'static str,
     count: usize,
-    mut values: impl Iterator<Item = Value<'v>>,
+    values: impl Iterator<Item = Value<'v>>,
 ) -> Result<Value<'v>> {
-    let cells = vm.slice_with(count, |_| Cell::new(values.next().unwrap_or(Value::None)))?;
+    let cells = vm.cells_of(count, Value::None)?;
+    cells.iter().zip(values).for_each(|(cell, value)| cell.store(&value));
     Ok(vm.object(Elements { type_name, text: args.receiver, method: args.builtin.name, cells }))
 }

@@ -95,6 +95,14 @@ pub(super) fn replace<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> 
     let (old, new): (&[u8], &[u8]) = (old.to(1)?, new.to(2)?);
     let most = limit(most, 3)?;
     vm.charge_bytes(text.len() + old.len())?;
+    if let (&[old], &[new], usize::MAX) = (old, new, most) {
+        if memchr(old, text).is_none() {
+            return Ok(args.receiver);
+        }
+        let copy = vm.slice_with(text.len(), |_| 0)?;
+        copy.iter_mut().zip(text).for_each(|(to, &byte)| *to = if byte == old { new } else { byte });
+        return Ok(Value::bytes(copy));
+    }
     let mut places = occurrences(text, old).take(most).peekable();
     if places.peek().is_none() {
         return Ok(args.receiver);

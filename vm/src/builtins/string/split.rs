@@ -1,11 +1,13 @@
 //! Cutting strings into pieces, trimming them, and joining them.
 
+use ytt_yaml::Slice;
+
 use super::{
     Side,
     search::{limit, locate, occurrences},
     unicode::{chars, first_char, last_char},
 };
-use crate::{Args, Iterable, Result, Value, Vm, builtins::functions::reverse, error, fail, optional};
+use crate::{Args, Iterable, Result, Value, Vm, builtins::functions::reverse, error, fail, optional, value::Fresh};
 
 pub(super) fn join<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let ([source], separator) = (args.exactly()?, args.this::<&[u8]>()?);
@@ -64,6 +66,9 @@ pub(super) fn split<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, side: Side) -> Result<V
         Some(other) => fail!("got {} for separator, want string", other.type_name()),
     };
     vm.charge_bytes(text.len() + separator.len())?;
+    if let [byte] = *separator {
+        return split_at_byte(vm, text, byte, most, side);
+    }
     // As in the reference, `rsplit` finds separators from the left too, and uses the last of them.
     let mut skipped = 0;
     if side == Side::Right && most < text.len() {
@@ -73,6 +78,27 @@ pub(super) fn split<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, side: Side) -> Result<V
     let mut from = 0;
     let ends = occurrences(text, separator).skip(skipped).take(most).chain([text.len()]);
     vm.list_of(ends.map(|end| Value::bytes(&text[std::mem::replace(&mut from, end + separator.len())..end])))
+}
+
+/// Bytes can be counted far faster than they can be found, so the list is made at its full length.
+fn split_at_byte<'v>(vm: &Vm<'v>, mut rest: &'v [u8], byte: u8, most: usize, side: Side) -> Result<Value<'v>> {
+    let (text, places) = (rest, memchr::memchr_iter(byte, rest));
+    let count = if most < text.len() { places.clone().take(most).count() } else { places.clone().count() };
+    let pieces = vm.cells_of(count + 1, Value::None)?;
+    if side == Side::Left {
+        for (piece, at) in pieces[..count].iter().zip(places) {
+            piece.set_string(Slice::new(&text[text.len() - rest.len()..at]));
+            rest = &text[at + 1..];
+        }
+        pieces[count].set_string(Slice::new(rest));
+    } else {
+        for (piece, at) in pieces[1..].iter().rev().zip(places.rev()) {
+            piece.set_string(Slice::new(&rest[at + 1..]));
+            rest = &text[..at];
+        }
+        pieces[0].set_string(Slice::new(rest));
+    }
+    Ok(vm.list_from(pieces))
 }
 
 fn split_words<'v>(vm: &Vm<'v>, mut rest: &'v [u8], mut most: usize, side: Side) -> Result<Value<'v>> {

@@ -31,10 +31,12 @@ pub fn character(code: i64) -> Option<char> {
     (0..=char::MAX as i64).contains(&code).then(|| char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER))
 }
 
+#[inline]
 pub(super) fn is_letter(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_alphabetic() } else { category(c).abbreviation().starts_with('L') }
 }
 
+#[inline]
 pub(super) fn is_digit(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_digit() } else { category(c) == Category::DecimalNumber }
 }
@@ -79,14 +81,16 @@ pub(super) fn lower(c: char) -> char {
 
 #[inline]
 pub(super) fn upper(c: char) -> char {
+    if c.is_ascii() { c.to_ascii_uppercase() } else { upper_beyond_ascii(c) }
+}
+
+fn upper_beyond_ascii(c: char) -> char {
     // The standard library has only the full mapping, which gives these Greek letters two characters each.
     let shifted = |by| char::from_u32(c as u32 + by).unwrap_or(c);
     match c {
-        '\0'..='\x7f' => c.to_ascii_uppercase(),
         '\u{1f80}'..='\u{1f87}' | '\u{1f90}'..='\u{1f97}' | '\u{1fa0}'..='\u{1fa7}' => shifted(8),
         '\u{1fb3}' | '\u{1fc3}' | '\u{1ff3}' => shifted(9),
-        _ if c.to_uppercase().len() > 1 => c,
-        _ => c.to_uppercase().next().unwrap_or(c),
+        _ => Some(c.to_uppercase()).filter(|full| full.len() == 1).and_then(|mut full| full.next()).unwrap_or(c),
     }
 }
 
