@@ -158,7 +158,9 @@ impl<'a, 'v> Overlay<'a, 'v> {
             return Err(too_deep());
         }
         let mut children = match left.take_open(at) {
- Some(open) => open, None => Editor::new(self.vm, kind, items, edits.len())?, };
+            Some(open) => open,
+            None => Editor::new(self.vm, kind, items, edits.len())?,
+        };
         for child in edits {
             self.apply_item(&mut children, child, &defaults, edit.depth + 1)?;
         }
