@@ -99,8 +99,13 @@ fn the_version_has_the_form_that_scripts_parse() {
 
 #[test]
 fn the_manual_names_every_flag_in_the_help() {
-    let (project, manual) = (project(), [include_str!("../../docs/command.md"), include_str!("../../docs/batch.md")]);
-    for command in ["", "check", "batch", "fmt", "completion"] {
+    let project = project();
+    let manual = [
+        include_str!("../../docs/command.md"),
+        include_str!("../../docs/batch.md"),
+        include_str!("../../docs/explain.md"),
+    ];
+    for command in ["", "check", "explain", "batch", "fmt", "tpl", "completion", "version", "help"] {
         let help = project.output(&format!("ytt {command} --help"));
         assert_eq!(help, project.output(&format!("ytt help {command}")));
         assert!(help.contains("Examples:"), "{help}");
