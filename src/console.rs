@@ -64,9 +64,5 @@ fn as_lines(text: String) -> String {
 
 /// A name from an input, with its control characters spelt out.
 pub fn printable(name: &str) -> String {
-    let mut text = String::with_capacity(name.len());
-    for character in name.chars() {
-        if character.is_control() { text.extend(character.escape_default()) } else { text.push(character) }
-    }
-    text
+    ytt_engine::printable(name).replace('\n', "\\n").replace('\t', "\\t")
 }

@@ -53,6 +53,8 @@ pub struct Vocabulary {
     pub method_id: fn(&str) -> u32,
     /// The annotations that the engine acts on. Another name in one of their namespaces gets a warning.
     pub annotations: &'static [&'static str],
+    /// The `@ytt:` modules, for the hint to load one.
+    pub modules: &'static [&'static str],
 }
 
 /// Compiles a file. YAML and Starlark sources have been through [`ytt_yaml::read::decode`]; a text template is raw.

@@ -26,3 +26,4 @@ struct Manual;
 pub use api::*;
 pub use batch::{Batch, Ending, Renderer};
 pub use program::{Program, format};
+pub use report::printable;

@@ -138,5 +138,6 @@ pub fn format(path: &str, content: &[u8], strict: bool) -> Result<String, Diagno
 fn vocabulary() -> Vocabulary {
     static ANNOTATIONS: LazyLock<Vec<&str>> =
         LazyLock::new(|| [pipeline::ANNOTATIONS, overlay::ANNOTATIONS, schema::ANNOTATIONS].concat());
-    ytt_vm::vocabulary(&ANNOTATIONS)
+    static MODULES: LazyLock<Vec<&str>> = LazyLock::new(|| pipeline::module_names().collect());
+    ytt_vm::vocabulary(&ANNOTATIONS, &MODULES)
 }

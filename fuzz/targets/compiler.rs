@@ -20,7 +20,7 @@ fn compile(source: &[u8], language: Language) {
         strict: false,
         ignore_unknown_comments: source.len().is_multiple_of(2),
         implicit_map_key_overrides: source.len().is_multiple_of(3),
-        vocabulary: ytt_vm::vocabulary(&["data/values", "overlay/match"]),
+        vocabulary: ytt_vm::vocabulary(&["data/values", "overlay/match"], &["data"]),
     };
     match ytt_compiler::compile(source, language, &Bump::new(), options) {
         Ok(unit) => drop(ytt_compiler::disassemble(&unit, source, options.vocabulary)),

@@ -4,7 +4,6 @@
 mod arguments;
 mod batch_each;
 mod batch_requests;
-mod batch_runner;
 mod docs;
 mod fmt;
 mod http;

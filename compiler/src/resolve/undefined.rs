@@ -4,11 +4,6 @@ use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::syntax::ast::Identifier;
 
-const MODULES: [&str; 18] = [
-    "assert", "base64", "data", "ip", "json", "library", "math", "md5", "module", "overlay", "regexp", "sha256",
-    "struct", "template", "toml", "url", "version", "yaml",
-];
-
 pub(super) fn problem<'a>(
     context: &Context<'a>,
     identifier: &Identifier,
@@ -19,7 +14,7 @@ pub(super) fn problem<'a>(
     let problem = context.error(identifier.at, format!("undefined: {name}"));
     if is_assigned_below {
         problem.hint(format!("\"{name}\" is only defined further down: move that above this line"))
-    } else if MODULES.contains(&name) {
+    } else if context.options.vocabulary.modules.contains(&name) {
         problem.hint(format!("load it first, with `load(\"@ytt:{name}\", \"{name}\")`"))
     } else if let Some(hint) = habit(name) {
         problem.hint(hint)

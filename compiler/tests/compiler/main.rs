@@ -11,6 +11,7 @@ use ytt_compiler::{Language, Options, Vocabulary};
 use ytt_yaml::FileId;
 
 const VOCABULARY: Vocabulary = Vocabulary {
+    modules: &["data", "overlay", "template", "yaml"],
     builtins: &["dict", "len", "max", "range", "str"],
     method_id: |_| 0,
     annotations: &["data/values", "overlay/match", "overlay/remove", "overlay/replace"],

@@ -13,6 +13,11 @@ use crate::{
     project::{DirectoryId, PRIVATE, Project, Source},
 };
 
+/// What can follow `@ytt:`.
+pub(crate) fn module_names() -> impl Iterator<Item = &'static str> {
+    MODULES.iter().map(|module| module.name).chain(["data", "library", "overlay", "regexp"])
+}
+
 /// One run of one file.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'v> {
@@ -99,10 +104,12 @@ impl<'v> Scope<'v> {
             "library" => vm.object(LibraryModule(self)),
             "overlay" => vm.object(overlay::module(session.keeps_history())),
             "regexp" => regexp::module(vm, &session.shared.regexes),
-            _ => vm.object(*MODULES.iter().find(|module| module.name == name).ok_or_else(|| {
-                let names = MODULES.iter().map(|module| module.name).chain(["data", "library", "overlay", "regexp"]);
-                error(format!("ytt has no module \"{name}\"")).suggest(name, names)
-            })?),
+            _ => match MODULES.iter().find(|module| module.name == name) {
+                Some(module) => vm.object(*module),
+                None => {
+                    return Err(error(format!("ytt has no module \"{name}\"")).suggest(name, module_names()).into());
+                }
+            },
         })
     }
 

@@ -21,6 +21,7 @@ use ytt_vm::Vm;
 use ytt_yaml::Pos;
 
 use library::Library;
+pub(crate) use load::module_names;
 pub(crate) use log::Log;
 use output::Writer;
 pub(crate) use session::{Session, Shared};

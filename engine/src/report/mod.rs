@@ -7,4 +7,5 @@ mod text;
 
 pub(crate) use locate::Locator;
 pub(crate) use secrets::QUOTED_ERROR;
-pub(crate) use text::{gutter_width, place, printable};
+pub use text::printable;
+pub(crate) use text::{gutter_width, place};

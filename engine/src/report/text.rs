@@ -165,7 +165,7 @@ pub(crate) fn place(location: &Location) -> String {
 }
 
 /// Text from an input, with what could steer a terminal or reorder a line spelt out.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let is_bidi = |char| matches!(char, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::with_capacity(text.len());
     for char in text.chars() {

@@ -85,8 +85,6 @@ fn nesting_of_values() {
         ("[x]", "x"),
         ("{'a': x}", "x"),
         ("[x]", "len(str(x))"),
-        ("[x]", "x == x"),
-        ("[x]", "x < x"),
         ("(x,)", "len({x: 1})"),
         ("[x]", "len(json.decode(json.encode(x)))"),
         ("[x]", "len(yaml.decode(yaml.encode(x)))"),

@@ -1,5 +1,6 @@
 //! The engine, through its public API.
 
+mod batch;
 mod case;
 mod cases;
 mod json_schema;

@@ -39,9 +39,9 @@ pub(crate) const LEN: u16 = {
 /// The tables of methods, in the order of the bytes of a method's id.
 static METHODS: [&[Builtin]; 4] = [string::METHODS, list::METHODS, dict::METHODS, dict::SET_METHODS];
 
-/// What the compiler needs to know of builtins, with the annotations that the caller acts on.
-pub fn vocabulary(annotations: &'static [&'static str]) -> Vocabulary {
-    Vocabulary { builtins: &NAMES, method_id, annotations }
+/// What the compiler needs to know of builtins, with the annotations and modules that the caller adds.
+pub fn vocabulary(annotations: &'static [&'static str], modules: &'static [&'static str]) -> Vocabulary {
+    Vocabulary { builtins: &NAMES, method_id, annotations, modules }
 }
 
 #[inline]

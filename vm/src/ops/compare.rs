@@ -6,7 +6,7 @@ use num_traits::FromPrimitive;
 use ytt_compiler::bytecode::CompareOp;
 use ytt_yaml::MAX_DEPTH;
 
-use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail, too_deep};
+use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail};
 
 impl<'v> Vm<'v> {
     /// `a == b`
@@ -202,6 +202,12 @@ pub(crate) fn holds(op: CompareOp, order: Ordering) -> bool {
     operators >> op as u32 & 1 != 0
 }
 
+/// As in the reference, a template can catch this, which is how it finds that a value contains itself.
 fn deeper(depth: usize) -> Result<usize> {
-    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(too_deep()) }
+    if depth < MAX_DEPTH {
+        return Ok(depth + 1);
+    }
+    let hint =
+        format!("a value contains itself, or is past the nesting limit of {MAX_DEPTH} levels, which cannot be raised");
+    Err(error("comparison exceeded maximum recursion depth").hint(hint).into())
 }

@@ -1,4 +1,4 @@
-//! The engine's batch runner, for what the command cannot show.
+//! The batch runner.
 
 use std::{
     ops::ControlFlow::{Break, Continue},
@@ -10,7 +10,11 @@ use std::{
 
 use ytt_engine::{Batch, Cancel, Ending, File, Key, Options, Program, Renderer, Request, Values};
 
-use crate::batch_each::TEMPLATE;
+const TEMPLATE: &str = "#@ load('@ytt:data', 'data')
+#@ if data.values.name == 'fail': fail('bad name')
+#@ while data.values.name == 'loop': x = 1
+--- #@ data.values
+";
 
 fn setup() -> (Program, Request, Cancel) {
     let (mut request, cancel) = (Request::default(), Cancel::default());
