@@ -5,14 +5,15 @@
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn prepare() {
     const HUGE_PAGE: usize = 2 << 20;
-    const STRETCH: usize = 32 << 20;
+    /// Only address space. A block beyond it is mapped on its own, and its ragged ends take small pages.
+    const STRETCH: usize = 256 << 20;
     /// More than the heap starts with, so that it has to grow.
     const FIRST_BLOCK: usize = 256 << 10;
     // SAFETY: these calls only tune the allocator and advise the kernel; the block is neither read nor written.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as libc::c_int * 2);
         libc::mallopt(libc::M_TOP_PAD, STRETCH as libc::c_int);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, STRETCH as libc::c_int * 4);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, STRETCH as libc::c_int * 2);
         let filler = libc::malloc(FIRST_BLOCK);
         if filler.is_null() {
             return;
