@@ -26,39 +26,38 @@ pub(super) fn max<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 fn extreme<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, beats: CompareOp) -> Result<Value<'v>> {
     let (values, [key]) = args.variadic(["key"])?;
     let key = optional::<Callable>(key, "\"key\"")?;
-    match values {
+    let cells = match values {
         [] => fail!("{} requires at least one positional argument", args.builtin.name),
-        [source] => best_of(vm, vm.iterate(source.get())?, key, beats),
-        _ => best_of(vm, values.iter().map(Cell::load), key, beats),
-    }
-}
-
-fn best_of<'v>(
-    vm: &Vm<'v>,
-    mut elements: impl Iterator<Item = Value<'v>>,
-    key: Option<Callable<'v>>,
-    beats: CompareOp,
-) -> Result<Value<'v>> {
-    let Some(mut best) = elements.next() else { fail!("argument is an empty sequence") };
-    let wins = |order: Option<Ordering>| order.is_some_and(|order| holds(beats, order));
-    let Some(Callable(key)) = key else {
-        for element in elements {
-            vm.charge(1)?;
-            if wins(vm.order(beats, element, best)?) {
-                best = element;
+        [source] => source.get().as_cells(),
+        _ => Some(values),
+    };
+    if let (Some([first, rest @ ..]), None) = (cells, &key) {
+        vm.charge(rest.len())?;
+        let mut best = first;
+        for cell in rest {
+            if vm.order(beats, cell.get(), best.get())?.is_some_and(|order| holds(beats, order)) {
+                best = cell;
             }
         }
-        return Ok(best);
-    };
-    let mut best_rank = vm.call(key, &[best])?;
-    for element in elements {
-        vm.charge(1)?;
-        let rank = vm.call(key, &[element])?;
-        if wins(vm.order(beats, rank, best_rank)?) {
-            (best, best_rank) = (element, rank);
-        }
+        return Ok(best.get());
     }
-    Ok(best)
+    let mut best = None;
+    let mut consider = |element| -> Result<()> {
+        vm.charge(1)?;
+        let rank = key.as_ref().map_or(Ok(element), |Callable(key)| vm.call(*key, &[element]))?;
+        if best.map_or(Ok(true), |(_, best_rank)| vm.compare(beats, rank, best_rank))? {
+            best = Some((element, rank));
+        }
+        Ok(())
+    };
+    match values {
+        [source] => vm.iterate(source.get())?.try_for_each(consider)?,
+        _ => values.iter().try_for_each(|value| consider(value.get()))?,
+    }
+    match best {
+        Some((element, _)) => Ok(element),
+        None => fail!("argument is an empty sequence"),
+    }
 }
 
 pub(super) fn sorted<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {

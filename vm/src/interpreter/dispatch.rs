@@ -1,6 +1,7 @@
 //! The main loop: the instructions that hot code is made of, each with its common case inline.
 
 use ytt_compiler::bytecode::{BinaryOp, CompareOp, Op};
+use ytt_yaml::Bytes;
 
 use super::{Arguments, Frame, Interpreter, rare::unbound};
 use crate::{
@@ -46,6 +47,14 @@ impl<'v> Interpreter<'_, 'v> {
             ($dst:ident = $a:ident . $checked:ident($value:ident) or $op:ident) => {
                 match frame.peek($a) {
                     Int(a) if let Some(result) = a.$checked($value.into()) => frame.set($dst, Int(result)),
+                    _ => assign!($dst, vm.binary(BinaryOp::$op, frame.get($a), Int($value.into()))),
+                }
+            };
+        }
+        macro_rules! divide {
+            ($dst:ident = $a:ident . $checked:ident($value:ident) or $op:ident) => {
+                match frame.peek($a) {
+                    Int(a @ 0..) if let Some(result) = (a as u64).$checked(($value as u32).into()) => frame.set($dst, Int(result as i64)),
                     _ => assign!($dst, vm.binary(BinaryOp::$op, frame.get($a), Int($value.into()))),
                 }
             };
@@ -111,15 +120,18 @@ impl<'v> Interpreter<'_, 'v> {
                 Op::LoadCell { dst, cell, name } => load_cell!(dst, frame.peek(cell), name),
                 Op::LoadCaptured { dst, index, name } => load_cell!(dst, frame.closure.captures[usize::from(index)].get(), name),
 
-                Op::Add { dst, a, b } => arithmetic!(dst = a.checked_add(b) or binary(BinaryOp::Add)),
+                Op::Add { dst, a, b } => match (frame.peek(a), frame.peek(b)) {
+                    (Value::Str(a), Value::Str(b)) => frame.cell(dst).set_string(Bytes::new(attempt!(vm.concat(a.get(), b.get())))),
+                    _ => arithmetic!(dst = a.checked_add(b) or binary(BinaryOp::Add)),
+                },
                 Op::AddInPlace { dst, a, b } => arithmetic!(dst = a.checked_add(b) or |a, b| vm.add_in_place(a, b)),
                 Op::Subtract { dst, a, b } => arithmetic!(dst = a.checked_sub(b) or binary(BinaryOp::Subtract)),
                 Op::Multiply { dst, a, b } => arithmetic!(dst = a.checked_mul(b) or binary(BinaryOp::Multiply)),
                 Op::AddInt { dst, a, value } => with_int!(dst = a.checked_add(value) or Add),
                 Op::SubtractInt { dst, a, value } => with_int!(dst = a.checked_sub(value) or Subtract),
                 Op::MultiplyInt { dst, a, value } => with_int!(dst = a.checked_mul(value) or Multiply),
-                Op::FloorDivideInt { dst, a, value } => with_int!(dst = a.checked_div_euclid(value) or FloorDivide),
-                Op::RemainderInt { dst, a, value } => with_int!(dst = a.checked_rem_euclid(value) or Remainder),
+                Op::FloorDivideInt { dst, a, value } => divide!(dst = a.checked_div(value) or FloorDivide),
+                Op::RemainderInt { dst, a, value } => divide!(dst = a.checked_rem(value) or Remainder),
                 Op::Binary { op, dst, a, b } => assign!(dst, vm.binary(op, frame.get(a), frame.get(b))),
                 Op::Compare { op, dst, a, b } => frame.set(dst, Bool(compare!(a op b))),
                 Op::Interpolate { dst, first, count, string } => {

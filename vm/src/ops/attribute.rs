@@ -1,6 +1,7 @@
 //! Fields and methods, by name.
 
 use bstr::ByteSlice;
+use ytt_yaml::Bytes;
 
 use crate::{Builtin, Error, Result, Value, Vm, builtins, error};
 
@@ -13,7 +14,8 @@ impl<'v> Value<'v> {
     }
 
     pub(crate) fn method(self, name: &str) -> Option<&'static Builtin> {
-        self.methods().iter().find(|method| method.member == name && !method.is_constant)
+        let name = Bytes::new(name.as_bytes());
+        self.methods().iter().find(|method| Bytes::new(method.member.as_bytes()).same(name) && !method.is_constant)
     }
 
     /// What `dir()` says, unsorted.
