@@ -48,6 +48,8 @@ struct Index {
     texts: Vec<String>,
     /// The start of each text, as it is and as it is escaped, with the index of the text. Sorted, to be searched.
     starts: Vec<(String, usize)>,
+    /// The bytes that a start begins with, which rule out most places in a message.
+    initials: [bool; 256],
 }
 
 impl Index {
@@ -77,13 +79,16 @@ impl Index {
         let mut starts: Vec<_> = texts.iter().enumerate().flat_map(forms).collect();
         starts.sort_unstable();
         starts.dedup();
-        Self { texts, starts }
+        let mut initials = [false; 256];
+        starts.iter().for_each(|(start, _)| initials[usize::from(start.as_bytes()[0])] = true);
+        Self { texts, starts, initials }
     }
 
     /// The indexes of the texts whose start is in the message. There may be very many of both.
     fn found_in(&self, message: &str) -> BTreeSet<usize> {
         let mut found = BTreeSet::new();
-        for rest in message.char_indices().map(|(at, _)| &message[at..]) {
+        let may_start = |(_, byte): &(usize, u8)| self.initials[usize::from(*byte)];
+        for rest in message.bytes().enumerate().filter(may_start).map(|(at, _)| &message[at..]) {
             let mut starts = &self.starts[..];
             for part in rest.char_indices().map(|(at, char)| &rest[..at + char.len_utf8()]) {
                 starts = &starts[starts.partition_point(|(start, _)| **start < *part)..];
