@@ -1,7 +1,7 @@
 //! The arena, values and interpreter that run ytt bytecode.
 //!
 //! A [`Vm`] serves one render. All that it makes lives in one arena, and is freed with it. This crate knows nothing of
-//! files, flags, overlays or schemas: the engine plugs those in through [`Loader`], [`Object`] and [`Builtin`].
+//! files, overlays or schemas: the engine plugs those in through [`Loader`], [`Object`] and [`Builtin`].
 
 mod budget;
 mod build;
@@ -14,7 +14,8 @@ mod ops;
 mod value;
 
 pub use budget::Limits;
-pub use builtins::{Args, Builtin, Callable, FromValue, Iterable, optional, quote, vocabulary};
+pub use builtins::{Args, Builtin, FromValue, optional, quote, vocabulary};
+pub(crate) use builtins::{Callable, Iterable};
 pub use error::{Error, Result, deferred, error, too_deep};
 pub use machine::{Instance, Loader, Vm};
 pub use ops::Iter;

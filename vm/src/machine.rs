@@ -127,7 +127,7 @@ impl<'v> Vm<'v> {
     }
 
     /// Adds a line to what the render prints.
-    pub fn print(&self, line: &[u8]) -> Result<()> {
+    pub(crate) fn print(&self, line: &[u8]) -> Result<()> {
         self.keep(line.len() + 1)?;
         let mut printed = self.printed.borrow_mut();
         printed.extend_from_slice(line);

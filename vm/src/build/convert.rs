@@ -7,7 +7,7 @@ use crate::{Error, Result, Struct, Value, Vm, error, fail, too_deep};
 impl<'v> Value<'v> {
     /// The node for a value that needs no converting.
     #[inline]
-    pub fn as_scalar(self) -> Option<Node<'v>> {
+    pub(crate) fn as_scalar(self) -> Option<Node<'v>> {
         match self {
             Self::None => Some(Node::Null),
             Self::Bool(bool) => Some(Node::Bool(bool)),

@@ -89,12 +89,15 @@ impl<'a, 'v> Args<'a, 'v> {
 
     /// What a method was called on.
     #[inline]
-    pub fn this<T: FromValue<'v>>(&self) -> Result<T> {
+    pub(crate) fn this<T: FromValue<'v>>(&self) -> Result<T> {
         self.receiver.to("self")
     }
 
     /// Any number of positional arguments, and any of these keywords.
-    pub fn variadic<const M: usize>(&self, options: [&str; M]) -> Result<(&'a [Cell<Value<'v>>], Optional<'v, M>)> {
+    pub(crate) fn variadic<const M: usize>(
+        &self,
+        options: [&str; M],
+    ) -> Result<(&'a [Cell<Value<'v>>], Optional<'v, M>)> {
         let (positional, named) = self.values.split_at(self.positional().len());
         Ok((positional, Self { values: named, ..*self }.unpack([], options)?.1))
     }
@@ -218,10 +221,10 @@ pub fn optional<'v, T: FromValue<'v>>(
 }
 
 /// An argument that a loop can go over.
-pub struct Iterable<'v>(pub Value<'v>);
+pub(crate) struct Iterable<'v>(pub Value<'v>);
 
 /// An argument that can be called.
-pub struct Callable<'v>(pub Value<'v>);
+pub(crate) struct Callable<'v>(pub Value<'v>);
 
 macro_rules! from_value {
     ($($type:ty, $name:literal: $pattern:pat => $result:expr;)*) => {$(

@@ -10,7 +10,8 @@ mod string;
 
 use ytt_compiler::Vocabulary;
 
-pub use args::{Args, Builtin, Callable, FromValue, Iterable, optional};
+pub use args::{Args, Builtin, FromValue, optional};
+pub(crate) use args::{Callable, Iterable};
 pub(crate) use functions::FUNCTIONS;
 pub(crate) use string::interpolate;
 pub use string::quote;

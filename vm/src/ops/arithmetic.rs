@@ -35,7 +35,7 @@ impl<'v> Vm<'v> {
         }
     }
 
-    pub fn binary(&self, op: BinaryOp, a: Value<'v>, b: Value<'v>) -> Result<Value<'v>> {
+    pub(crate) fn binary(&self, op: BinaryOp, a: Value<'v>, b: Value<'v>) -> Result<Value<'v>> {
         use BinaryOp::{Add, And, Multiply, Or, Remainder, Xor};
         use Value::{BigInt, Float, Int, List, Set, Str, Tuple};
         match (op, a, b) {

@@ -19,7 +19,7 @@ impl<'v> Value<'v> {
     }
 
     /// What `dir()` says, unsorted.
-    pub fn attribute_names(self) -> Vec<&'v [u8]> {
+    pub(crate) fn attribute_names(self) -> Vec<&'v [u8]> {
         let mut names: Vec<&[u8]> = self.methods().iter().map(|method| method.member.as_bytes()).collect();
         match self {
             Self::Struct(fields) => names.extend(fields.names()),
@@ -33,7 +33,7 @@ impl<'v> Value<'v> {
 impl<'v> Vm<'v> {
     /// `object.name`
     #[inline]
-    pub fn attribute(&self, object: Value<'v>, name: &str) -> Result<Value<'v>> {
+    pub(crate) fn attribute(&self, object: Value<'v>, name: &str) -> Result<Value<'v>> {
         self.find_attribute(object, name)?.ok_or_else(|| self.no_such_attribute(object, name))
     }
 

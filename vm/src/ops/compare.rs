@@ -29,7 +29,7 @@ impl<'v> Vm<'v> {
 
     /// How `a` stands to `b`; `None` if a NaN decides it. `op` only words the error.
     #[inline(always)]
-    pub fn order(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<Option<Ordering>> {
+    pub(crate) fn order(&self, op: CompareOp, a: Value<'v>, b: Value<'v>) -> Result<Option<Ordering>> {
         match (a, b) {
             (Value::Int(x), Value::Int(y)) => Ok(Some(x.cmp(&y))),
             (Value::Str(x), Value::Str(y)) => {
@@ -160,7 +160,7 @@ impl<'v> Vm<'v> {
     }
 
     /// `wanted in collection`
-    pub fn contains(&self, collection: Value<'v>, wanted: Value<'v>) -> Result<bool> {
+    pub(crate) fn contains(&self, collection: Value<'v>, wanted: Value<'v>) -> Result<bool> {
         if let Some(cells) = collection.as_cells() {
             self.charge(cells.len() / 4)?;
             for cell in cells {

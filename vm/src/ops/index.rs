@@ -8,7 +8,7 @@ use crate::{Error, Range, Result, Value, Vm, error, fail};
 impl<'v> Vm<'v> {
     /// `object[key]`
     #[inline]
-    pub fn index(&self, object: Value<'v>, key: Value<'v>) -> Result<Value<'v>> {
+    pub(crate) fn index(&self, object: Value<'v>, key: Value<'v>) -> Result<Value<'v>> {
         match object {
             Value::Dict(_) | Value::Struct(_) | Value::Fragment(..) => {
                 self.lookup(object, key)?.ok_or_else(|| self.missing_key(object, key))

@@ -11,11 +11,11 @@ pub struct BigInt<'v> {
 }
 
 impl BigInt<'_> {
-    pub fn get(&self) -> num_bigint::BigInt {
+    pub(crate) fn get(&self) -> num_bigint::BigInt {
         num_bigint::BigInt::from_slice(self.sign, self.digits)
     }
 
-    pub fn to_float(&self) -> f64 {
+    pub(crate) fn to_float(&self) -> f64 {
         self.get().to_f64().unwrap_or(f64::NAN)
     }
 
@@ -29,14 +29,14 @@ impl BigInt<'_> {
     }
 
     /// The number of 32-bit digits, by which work on it is charged.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.digits.len()
     }
 }
 
 impl Value<'_> {
     /// An integer of either size.
-    pub fn as_big_int(self) -> Option<num_bigint::BigInt> {
+    pub(crate) fn as_big_int(self) -> Option<num_bigint::BigInt> {
         match self {
             Self::Int(int) => Some(int.into()),
             Self::BigInt(big) => Some(big.get()),
@@ -47,7 +47,7 @@ impl Value<'_> {
 
 impl<'v> Vm<'v> {
     /// An integer of whichever size fits.
-    pub fn integer(&self, int: &num_bigint::BigInt) -> Result<Value<'v>> {
+    pub(crate) fn integer(&self, int: &num_bigint::BigInt) -> Result<Value<'v>> {
         self.reserve((int.bits() / 8) as usize)?;
         Ok(self.integer_unchecked(int))
     }
@@ -60,7 +60,7 @@ impl<'v> Vm<'v> {
     }
 
     /// The decimal digits of a big integer. Finding them takes quadratic time, and is charged so.
-    pub fn decimal(&self, big: &BigInt<'_>) -> Result<String> {
+    pub(crate) fn decimal(&self, big: &BigInt<'_>) -> Result<String> {
         self.charge(big.size().saturating_pow(2) / 16)?;
         Ok(big.get().to_string())
     }

@@ -101,7 +101,7 @@ impl<'v> Dict<'v> {
     }
 
     #[inline]
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.live.get() as usize
     }
 
@@ -146,7 +146,7 @@ impl<'v> Dict<'v> {
     }
 
     #[inline(always)]
-    pub fn get(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
+    pub(crate) fn get(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
         Ok(self.find(vm, key)?.0.map(|entry| entry.value().get()))
     }
 
@@ -175,7 +175,7 @@ impl<'v> Dict<'v> {
         Ok(true)
     }
 
-    pub fn remove(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
+    pub(crate) fn remove(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
         self.guard.check("delete from", NAME)?;
         // As in the reference, a dict that never had a key does not look at this one.
         if self.buffer.get().is_empty() {
@@ -194,7 +194,7 @@ impl<'v> Dict<'v> {
         Ok(Some(value))
     }
 
-    pub fn clear(&self) -> Result<()> {
+    pub(crate) fn clear(&self) -> Result<()> {
         self.guard.check("clear", NAME)?;
         self.buffer.set(Slice::new(&[]));
         self.index.set(Slice::new(&[]));
@@ -212,7 +212,7 @@ impl<'v> Dict<'v> {
     }
 
     /// A new dict with the same entries, and room for `room` more.
-    pub fn copy(&self, vm: &Vm<'v>, room: usize) -> Result<&'v Self> {
+    pub(crate) fn copy(&self, vm: &Vm<'v>, room: usize) -> Result<&'v Self> {
         let copy = vm.alloc(Self { index: self.index.clone(), live: self.live.clone(), ..Self::holding(self.taken()) });
         copy.move_to_buffer(vm, self.count() + room)?;
         Ok(copy)

@@ -34,7 +34,7 @@ impl<'v> List<'v> {
     }
 
     /// The elements, to be changed in place. `action` words the refusal, as in `remove from`.
-    pub fn edit(&self, vm: &Vm<'v>, action: &str) -> Result<Cells<'v>> {
+    pub(crate) fn edit(&self, vm: &Vm<'v>, action: &str) -> Result<Cells<'v>> {
         self.guard.check(action, "list")?;
         if self.shared.get() {
             self.move_to_buffer(vm, self.items().len())?;
@@ -43,7 +43,7 @@ impl<'v> List<'v> {
     }
 
     /// Drops the elements from `len` on. Call [`List::edit`] first.
-    pub fn truncate(&self, len: usize) {
+    pub(crate) fn truncate(&self, len: usize) {
         self.len.set(self.len.get().min(len as u32));
     }
 
@@ -54,7 +54,7 @@ impl<'v> List<'v> {
     }
 
     #[inline]
-    pub fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
+    pub(crate) fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
         self.guard.check("append to", "list")?;
         self.new_cell(|capacity| self.move_to_buffer(vm, capacity)).map(|cell| cell.store(&value))
     }
@@ -97,7 +97,7 @@ impl<'v> List<'v> {
     }
 
     /// Appends what `iterable` yields, which may be this list. `action` words the refusal, as in `extend`.
-    pub fn extend(&self, vm: &Vm<'v>, iterable: Value<'v>, action: &str) -> Result<()> {
+    pub(crate) fn extend(&self, vm: &Vm<'v>, iterable: Value<'v>, action: &str) -> Result<()> {
         self.guard.check(action, "list")?;
         match iterable.as_cells() {
             Some(cells) => self.append_cells(vm, cells),

@@ -4,16 +4,16 @@ use crate::{Result, Value, fail};
 
 #[derive(Clone, Copy)]
 pub struct Range {
-    pub start: i64,
-    pub stop: i64,
+    pub(crate) start: i64,
+    pub(crate) stop: i64,
     /// Never 0.
-    pub step: i64,
+    pub(crate) step: i64,
 }
 
 impl Range {
     /// What `range(bounds…)` gives.
     #[inline]
-    pub fn new(bounds: &[std::cell::Cell<Value<'_>>]) -> Result<Self> {
+    pub(crate) fn new(bounds: &[std::cell::Cell<Value<'_>>]) -> Result<Self> {
         let bound = |at: usize| match bounds[at].get() {
             Value::Int(int) if i32::try_from(int).is_ok() => Ok(int),
             Value::Int(int) => fail!("range: for parameter {}: {int} out of range", at + 1),
@@ -36,23 +36,23 @@ impl Range {
     }
 
     #[inline]
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         let span = self.stop.saturating_sub(self.start).saturating_mul(self.step.signum());
         (span.max(0) as u64).div_ceil(self.step.unsigned_abs()) as usize
     }
 
     #[inline]
-    pub fn at(&self, index: i64) -> i64 {
+    pub(crate) fn at(&self, index: i64) -> i64 {
         self.start.saturating_add(index.saturating_mul(self.step))
     }
 
-    pub fn contains(&self, int: i64) -> bool {
+    pub(crate) fn contains(&self, int: i64) -> bool {
         let (offset, step) = (i128::from(int) - i128::from(self.start), i128::from(self.step));
         offset % step == 0 && (0..self.count() as i128).contains(&(offset / step))
     }
 
     /// Whether both yield the same numbers.
-    pub fn same(&self, other: &Self) -> bool {
+    pub(crate) fn same(&self, other: &Self) -> bool {
         let count = self.count();
         count == other.count() && (count == 0 || self.start == other.start && (count == 1 || self.step == other.step))
     }

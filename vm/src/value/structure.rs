@@ -67,11 +67,11 @@ impl<'v> Vm<'v> {
 }
 
 impl<'v> Struct<'v> {
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.items.len()
     }
 
-    pub fn name_at(&self, at: usize) -> Option<&'v [u8]> {
+    pub(crate) fn name_at(&self, at: usize) -> Option<&'v [u8]> {
         self.items.get(at)?.key.as_bytes()
     }
 
@@ -84,7 +84,7 @@ impl<'v> Struct<'v> {
         vm.find_key(self.items, Node::bytes(name)).map(|at| self.value_at(vm, at)).transpose()
     }
 
-    pub fn value_at(&self, vm: &Vm<'v>, at: usize) -> Result<Value<'v>> {
+    pub(crate) fn value_at(&self, vm: &Vm<'v>, at: usize) -> Result<Value<'v>> {
         if let Some(value) = self.converted(at) {
             return Ok(value);
         }

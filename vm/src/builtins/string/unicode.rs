@@ -19,7 +19,7 @@ fn or_stray((decoded, width): (Option<char>, usize)) -> (char, usize) {
 
 /// Each character, with its bytes.
 #[inline]
-pub fn chars(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
+pub(crate) fn chars(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
     std::iter::from_fn(move || {
         let (found, width) = first_char(text)?;
         Some((found, text.split_off(..width)?))
@@ -27,7 +27,7 @@ pub fn chars(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
 }
 
 /// The character for a code point. A surrogate gives U+FFFD.
-pub fn character(code: i64) -> Option<char> {
+pub(crate) fn character(code: i64) -> Option<char> {
     (0..=char::MAX as i64).contains(&code).then(|| char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER))
 }
 
