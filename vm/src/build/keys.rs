@@ -8,6 +8,9 @@ use ytt_yaml::{Item, KeyIndex, Meta, Node, Pos, Syntax};
 
 use crate::{Error, Result, Vm, error};
 
+/// Hashing and comparing a shorter key is part of its item's step.
+const LONG_KEY: usize = 256;
+
 /// Items that `template.replace` put into a map.
 pub(super) struct Splice {
     pub items: Range<usize>,
@@ -27,6 +30,9 @@ impl<'v> Vm<'v> {
         implicit: bool,
     ) -> Result<&'v [Item<'v>]> {
         self.charge_holding(items.len(), 2 * size_of_val(items))?;
+        let is_short =
+            |key: &Node<'v>| key.items().is_none() && key.as_bytes().is_none_or(|text| text.len() < LONG_KEY);
+        items.iter().map(|item| item.key).filter(|key| !is_short(key)).try_for_each(|key| self.charge_tree(key))?;
         let (mut index, mut overridden) = (KeyIndex::default(), Vec::new());
         // For the first item with each key, the one that now has it.
         let mut holder: Vec<usize> = Vec::new();

@@ -81,6 +81,8 @@ fn ord<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 fn dir<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let [object] = args.exactly()?;
     let mut names = object.attribute_names();
+    let levels = names.len().max(1).ilog2() as usize;
+    vm.charge_bytes(names.iter().map(|name| name.len()).sum::<usize>().saturating_mul(levels))?;
     names.sort_unstable();
     vm.list_of(names.into_iter().map(Value::bytes))
 }
