@@ -1,0 +1,41 @@
+#! What most real projects use and the examples do not, so that its code counts as hot too.
+#@ load("@ytt:assert", "assert")
+#@ load("@ytt:data", "data")
+#@ load("@ytt:json", "json")
+#@ load("@ytt:overlay", "overlay")
+#@ load("@ytt:sha256", "sha256")
+#@ load("@ytt:struct", "struct")
+#@ load("@ytt:template", "template")
+#@ load("@ytt:yaml", "yaml")
+
+#@ def pick(*names, **settings):
+#@   found = {name: settings.get(name) for name in names if name in settings}
+#@   found.update(struct.decode(struct.make(extra=[1] + [2])))
+#@   return [(key, value) for key, value in sorted(found.items())]
+#@ end
+#@ name = "Web_App v1.2".lower().replace("_", "-").strip().split(" ")[0]
+#@ hasattr(data.values, "name") or name.startswith("web") or assert.fail("no name")
+---
+defaults: &defaults {ratio: 0.5, 'single': "double\tquoted", date: 2030-01-02}
+merged:
+  <<: *defaults
+  folded: >
+    two
+    lines
+picked: #@ pick("a", a=int("1"), b=type(name))
+text: #@ "-".join([name[:3], str(len(name)), sha256.sum(name)]).upper()
+encoded: #@ [yaml.encode(yaml.decode("a: [1]")), json.encode({"a": name})]
+changed: #@ overlay.apply(struct.encode({"a": [1]}), {"a": [2]})
+_: #@ template.replace(dict(files=data.list()))
+#@yaml/text-templated-strings
+script: |
+  echo (@= name @)
+
+#@overlay/match by=overlay.and_op(overlay.index(0), lambda index, left, right: "picked" in left), expects="0+"
+---
+#@overlay/remove
+defaults:
+picked:
+#@overlay/match by=overlay.index(0)
+#@overlay/insert before=True
+- first
