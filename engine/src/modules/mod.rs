@@ -1,4 +1,4 @@
-//! The `@ytt:` modules that need nothing but their arguments.
+//! The `@ytt:` modules that know nothing of the project.
 
 mod arguments;
 mod assert;
@@ -11,6 +11,7 @@ mod module;
 mod parsed;
 mod plain;
 pub(crate) mod regexp;
+mod stateful;
 mod structs;
 mod template;
 mod toml;
@@ -20,7 +21,9 @@ mod yaml;
 
 use ytt_vm::Module;
 
-/// Each is loaded as `@ytt:NAME`, and exports itself as `NAME`. `regexp` is apart, since it has a cache.
+pub(crate) use stateful::Stateful;
+
+/// Those that need nothing but their arguments. Each is loaded as `@ytt:NAME`, and exports itself as `NAME`.
 pub(crate) static MODULES: &[Module] = &[
     assert::MODULE,
     base64::MODULE,

@@ -1,10 +1,9 @@
 //! `@ytt:data`: the data values, and the bytes of other inputs.
 
-use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm, error};
+use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, error};
 
 use super::load::Scope;
-
-static FUNCTIONS: [Builtin; 2] = [Builtin::of_object("data.read"), Builtin::of_object("data.list")];
+use crate::modules::Stateful;
 
 pub(super) struct DataModule<'v>(pub &'v Scope<'v>);
 
@@ -12,7 +11,7 @@ impl<'v> DataModule<'v> {
     fn read(&self, path: &str) -> Result<Value<'v>> {
         let (from, path) = self.0.anchor(path);
         let source = self.0.find_file(from, path)?;
-        self.0.context.library.session.log.note_read(source);
+        self.0.session().log.note_read(source);
         source.bytes().map(Value::bytes)
     }
 
@@ -32,31 +31,19 @@ impl<'v> DataModule<'v> {
     }
 }
 
-impl<'v> Object<'v> for DataModule<'v> {
-    fn type_name(&self) -> &'static str {
-        "module"
-    }
+impl<'v> Stateful<'v> for DataModule<'v> {
+    const MODULE: Module =
+        Module { name: "data", functions: &[Builtin::of_object("data.read"), Builtin::of_object("data.list")] };
+    const FIELDS: &'static [&'static str] = &["values"];
 
-    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
-        Module { name: "data", functions: &[] }.repr(vm)
-    }
-
-    fn methods(&self) -> &'static [Builtin] {
-        &FUNCTIONS
-    }
-
-    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         match args.builtin.member {
             "read" => self.read(args.exactly::<1>()?[0].to(1)?),
             _ => self.list(vm, args.between::<0, 1>()?.1[0].map_or(Ok(""), |path| path.to(1))?),
         }
     }
 
-    fn field_names(&self) -> &'static [&'static str] {
-        &["values"]
-    }
-
-    fn field(&'v self, _: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
-        Ok((name == "values").then_some(self.0.context.values))
+    fn field(&self, name: &str) -> Option<Value<'v>> {
+        (name == "values").then_some(self.0.context.values)
     }
 }

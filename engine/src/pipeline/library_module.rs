@@ -1,7 +1,6 @@
 //! `@ytt:library`: private libraries, as templates see them.
 
-use ytt_compiler::diagnostic::Kind;
-use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm, error, fail};
+use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, error, fail};
 use ytt_yaml::{Item, Node};
 
 use super::{
@@ -11,20 +10,12 @@ use super::{
 };
 use crate::{
     explain::is_record,
+    modules::Stateful,
     overlay::{Style, is_overlay_annotation},
     project::{Dialect, Role},
     schema::Schema,
     tree::{rewrite, without_annotations},
 };
-
-static FUNCTIONS: [Builtin; 1] = [Builtin::of_object("library.get")];
-static METHODS: [Builtin; 5] = [
-    Builtin::of_object("library.with_data_values").taking_unknowns(),
-    Builtin::of_object("library.eval"),
-    Builtin::of_object("library.export"),
-    Builtin::of_object("library.data_values"),
-    Builtin::of_object("library.with_data_values_schema"),
-];
 
 pub(super) struct LibraryModule<'v>(pub &'v Scope<'v>);
 
@@ -39,20 +30,10 @@ struct LibraryInstance<'v> {
     caller: &'v Context<'v>,
 }
 
-impl<'v> Object<'v> for LibraryModule<'v> {
-    fn type_name(&self) -> &'static str {
-        "module"
-    }
+impl<'v> Stateful<'v> for LibraryModule<'v> {
+    const MODULE: Module = Module { name: "library", functions: &[Builtin::of_object("library.get")] };
 
-    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
-        Module { name: "library", functions: &[] }.repr(vm)
-    }
-
-    fn methods(&self) -> &'static [Builtin] {
-        &FUNCTIONS
-    }
-
-    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         const OPTIONS: [&str; 5] = [
             "alias",
             "strict",
@@ -76,24 +57,23 @@ impl<'v> Object<'v> for LibraryModule<'v> {
         let skip_validation = flag(4, false)? || caller.library.skip_validation;
         let library =
             Library { skip_validation, ..Library::new(caller.library.session, self.0.find_library(name)?, dialect) };
-        Ok(vm.object(LibraryInstance { library, name, alias, caller }))
+        Ok(LibraryInstance { library, name, alias, caller }.into_module(vm))
     }
 }
 
-impl<'v> Object<'v> for LibraryInstance<'v> {
-    fn type_name(&self) -> &'static str {
-        "module"
-    }
+impl<'v> Stateful<'v> for LibraryInstance<'v> {
+    const MODULE: Module = Module {
+        name: "library",
+        functions: &[
+            Builtin::of_object("library.with_data_values").taking_unknowns(),
+            Builtin::of_object("library.eval"),
+            Builtin::of_object("library.export"),
+            Builtin::of_object("library.data_values"),
+            Builtin::of_object("library.with_data_values_schema"),
+        ],
+    };
 
-    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
-        Module { name: "library", functions: &[] }.repr(vm)
-    }
-
-    fn methods(&self) -> &'static [Builtin] {
-        &METHODS
-    }
-
-    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         match args.builtin.member {
             "with_data_values" => {
                 let ([values], [plain]) = args.with_options(["plain"])?;
@@ -121,17 +101,10 @@ impl<'v> LibraryInstance<'v> {
             Schema::read(vm, document)?;
         }
         if style == Style::Plain {
-            rewrite(vm, document.value, &mut |item, _| match item.annotations().iter().find(|it| !is_record(it)) {
-                Some(found) => {
-                    Err(error(format!("values for plain=True can have no annotations, but here is @{}", found.name))
-                        .at(item.pos)
-                        .into())
-                }
-                None => Ok(None),
-            })?;
+            rewrite(vm, document.value, &mut |item, _| refuse_annotations(item).map(|()| None))?;
         }
         let layers = vm.slice(&[self.library.layers, &[Layer::new(role, document, style)]].concat())?;
-        Ok(vm.object(Self { library: self.library.with_layers(layers), ..*self }))
+        Ok(Self { library: self.library.with_layers(layers), ..*self }.into_module(vm))
     }
 
     /// Does `work` on the library with all its layers: those addressed to it go around those passed to it.
@@ -147,6 +120,12 @@ impl<'v> LibraryInstance<'v> {
             .map_err(|error| if error.is_fatal() { error.or_at(call) } else { error })
             .map_err(|error| error.during(&format!("{verb} library '{}'", self.name)))
     }
+}
+
+fn refuse_annotations(item: &Item<'_>) -> Result<()> {
+    let Some(found) = item.annotations().iter().find(|annotation| !is_record(annotation)) else { return Ok(()) };
+    let message = format!("values for plain=True can have no annotations, but here is @{}", found.name);
+    Err(error(message).at(item.pos).into())
 }
 
 fn eval<'v>(vm: &Vm<'v>, library: Library<'v>) -> Result<Value<'v>> {
@@ -168,23 +147,17 @@ fn export<'v>(vm: &Vm<'v>, library: Library<'v>, name: &str, path: Option<&str>)
     let modules: Vec<_> =
         modules.filter(|(found, _)| path.is_none_or(|path| path.is_empty() || path == *found)).collect();
     let found: Vec<_> = modules.iter().filter_map(|(path, instance)| Some((*path, instance.export(name)?))).collect();
-    let problem = |message| ytt_compiler::diagnostic::Problem::new(Kind::Evaluation, message);
     match found[..] {
         [(_, value)] => Ok(value),
         [] => {
             let names = modules.iter().flat_map(|(_, instance)| instance.unit.globals.iter().map(|global| global.name));
-            Err(problem(format!(
-                "none of its modules{} defines \"{name}\"",
-                path.map(|path| format!(" at {path}")).unwrap_or_default()
-            ))
-            .suggest(name, names)
-            .into())
+            let at_path = path.map(|path| format!(" at {path}")).unwrap_or_default();
+            Err(error(format!("none of its modules{at_path} defines \"{name}\"")).suggest(name, names).into())
         }
         _ => {
             let paths: Vec<_> = found.iter().map(|(path, _)| *path).collect();
-            Err(problem(format!("\"{name}\" is defined in more than one module: {}", paths.join(", ")))
-                .hint("pick one with path=")
-                .into())
+            let message = format!("\"{name}\" is defined in more than one module: {}", paths.join(", "));
+            Err(error(message).hint("pick one with path=").into())
         }
     }
 }

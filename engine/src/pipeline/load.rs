@@ -4,19 +4,10 @@ use ytt_compiler::{
     bytecode::LoadSite,
     diagnostic::{Error, Kind, Problem, Result},
 };
-use ytt_vm::{Cells, Instance, Loader, Value, Vm, error};
+use ytt_vm::{Cells, Instance, Loader, Value, Vm, error, fail};
 
-use super::{data_module::DataModule, library::Context, library_module::LibraryModule};
-use crate::{
-    modules::{MODULES, regexp},
-    overlay,
-    project::{DirectoryId, PRIVATE, Project, Source},
-};
-
-/// What can follow `@ytt:`.
-pub(crate) fn module_names() -> impl Iterator<Item = &'static str> {
-    MODULES.iter().map(|module| module.name).chain(["data", "library", "overlay", "regexp"])
-}
+use super::{Session, library::Context, ytt_modules};
+use crate::project::{DirectoryId, PRIVATE, Project, Source};
 
 /// One run of one file.
 #[derive(Clone, Copy)]
@@ -29,8 +20,12 @@ pub(super) struct Scope<'v> {
 }
 
 impl<'v> Scope<'v> {
+    pub fn session(&self) -> &'v Session<'v> {
+        self.context.library.session
+    }
+
     pub fn project(&self) -> &'v Project {
-        self.context.library.session.project
+        self.session().project
     }
 
     pub fn run(self, vm: &Vm<'v>) -> Result<(&'v Instance<'v>, Value<'v>)> {
@@ -47,32 +42,26 @@ impl<'v> Scope<'v> {
     pub fn find_library(&self, name: &str) -> Result<DirectoryId> {
         let project = self.project();
         let Some(private) = project.private_directory(project.directory_of(self.source)) else {
-            let problem = error(format!(
-                "there is no library \"{name}\", since no {PRIVATE} directory is beside {}",
-                self.source.path
-            ));
-            return Err(problem
-                .hint(format!("give -f the directory that holds {PRIVATE}, and not single files"))
-                .into());
+            let path = &self.source.path;
+            let message = format!("there is no library \"{name}\", since no {PRIVATE} directory is beside {path}");
+            let hint = format!("give -f the directory that holds {PRIVATE}, and not single files");
+            return Err(error(message).hint(hint).into());
         };
         project.find_directory(private, name).filter(|_| !name.is_empty()).ok_or_else(|| {
-            error(format!("there is no library \"{name}\" in {PRIVATE}"))
-                .suggest(name, project.directory_names_below(private))
-                .into()
+            let problem = error(format!("there is no library \"{name}\" in {PRIVATE}"));
+            problem.suggest(name, project.directory_names_below(private)).into()
         })
     }
 
     /// The file at `path` below `from`, which is about to be loaded or read.
     pub fn find_file(&self, from: DirectoryId, path: &str) -> Result<&'v Source> {
-        let (project, session) = (self.project(), self.context.library.session);
+        let (project, session) = (self.project(), self.session());
         let found = project.find_file(from, path).ok_or_else(|| self.no_such_file(from, path))?;
         let source = &project.sources[found.first];
         if found.is_repeated {
-            let problem = Problem::new(
-                Kind::Input,
-                format!("two inputs have the path {}, and only the first is used", source.path),
-            );
-            session.log.note(problem.warning().hint("give one another name, with -f NAME=FILE"));
+            let message = format!("two inputs have the path {}, and only the first is used", source.path);
+            let warning = Problem::new(Kind::Input, message).warning();
+            session.log.note(warning.hint("give one another name, with -f NAME=FILE"));
         }
         Ok(source)
     }
@@ -97,27 +86,12 @@ impl<'v> Scope<'v> {
         .into()
     }
 
-    fn builtin_module(&'v self, vm: &Vm<'v>, name: &str) -> Result<Value<'v>> {
-        let session = self.context.library.session;
-        Ok(match name {
-            "data" => vm.object(DataModule(self)),
-            "library" => vm.object(LibraryModule(self)),
-            "overlay" => vm.object(overlay::module(session.keeps_history())),
-            "regexp" => regexp::module(vm, &session.shared.regexes),
-            _ => match MODULES.iter().find(|module| module.name == name) {
-                Some(module) => vm.object(*module),
-                None => {
-                    return Err(error(format!("ytt has no module \"{name}\"")).suggest(name, module_names()).into());
-                }
-            },
-        })
-    }
-
     fn find_module(&'v self, location: &str) -> Result<Self> {
         let (root, (from, path)) = match location.strip_prefix('@').map(|rest| rest.split_once(':')) {
             None => (self.root, self.anchor(location)),
             Some(Some((library, path))) => {
-                self.find_library(library).map(|root| (root, (root, path.strip_prefix('/').unwrap_or(path))))?
+                let root = self.find_library(library)?;
+                (root, (root, path.strip_prefix('/').unwrap_or(path)))
             }
             Some(None) => return Err(error("a module in a library is named as in @ytt:data or @name:file.star").into()),
         };
@@ -130,12 +104,7 @@ impl<'v> Scope<'v> {
         if let Some(length) = chain().position(|scope| scope.source.id == source.id) {
             let mut cycle: Vec<&str> = chain().take(length + 1).map(|scope| &*scope.source.path).collect();
             cycle.reverse();
-            return Err(error(format!(
-                "these files load each other in a cycle: {} -> {}",
-                cycle.join(" -> "),
-                source.path
-            ))
-            .into());
+            fail!("these files load each other in a cycle: {} -> {}", cycle.join(" -> "), source.path);
         }
         Ok(Self { source, root, loaded_by: Some(self), ..*self })
     }
@@ -146,29 +115,35 @@ impl<'v> Loader<'v> for Scope<'v> {
         let cannot_load = |error: Error| {
             error.edit(|problem| problem.message.insert_str(0, &format!("cannot load {}: ", site.module)))
         };
-        let missing = |name: &str| error(format!("{} has no \"{name}\" to load", site.module));
         if let Some(module) = site.module.strip_prefix("@ytt:") {
-            let value = self.builtin_module(vm, module).map_err(cannot_load)?;
+            let value = ytt_modules::find(vm, self, module).map_err(cannot_load)?;
+            if let Some(name) = site.names.iter().find(|name| **name != module) {
+                let hint = format!("write load(\"@ytt:{module}\", \"{module}\"), and then {module}.{name}");
+                return Err(nothing_to_load(site, name).hint(hint).into());
+            }
             values.iter().for_each(|slot| slot.set(value));
-            return match site.names.iter().find(|name| **name != module) {
-                Some(name) => Err(missing(name)
-                    .hint(format!("write load(\"@ytt:{module}\", \"{module}\"), and then {module}.{name}"))
-                    .into()),
-                None => Ok(()),
-            };
+            return Ok(());
         }
         let (instance, _) = self.find_module(site.module).map_err(cannot_load)?.run(vm)?;
         vm.charge(site.names.len() * instance.unit.globals.len() / 16)?;
         for (name, slot) in site.names.iter().zip(values) {
-            slot.set(instance.export(name).ok_or_else(|| {
-                match instance.unit.globals.iter().any(|global| global.name == *name) {
-                    true => {
-                        missing(name).hint("a module does not export names that start with _, or that it loaded itself")
-                    }
-                    false => missing(name).suggest(name, instance.unit.globals.iter().map(|global| global.name)),
-                }
-            })?);
+            slot.set(instance.export(name).ok_or_else(|| not_exported(site, instance, name))?);
         }
         Ok(())
+    }
+}
+
+#[cold]
+fn nothing_to_load(site: &LoadSite<'_>, name: &str) -> Problem {
+    error(format!("{} has no \"{name}\" to load", site.module))
+}
+
+#[cold]
+fn not_exported(site: &LoadSite<'_>, instance: &Instance<'_>, name: &str) -> Problem {
+    let globals = instance.unit.globals.iter().map(|global| global.name);
+    if globals.clone().any(|global| global == name) {
+        nothing_to_load(site, name).hint("a module does not export names that start with _, or that it loaded itself")
+    } else {
+        nothing_to_load(site, name).suggest(name, globals)
     }
 }

@@ -15,16 +15,17 @@ mod session;
 mod supplied;
 mod templates;
 mod values;
+mod ytt_modules;
 
 use ytt_compiler::diagnostic::Result;
 use ytt_vm::Vm;
 use ytt_yaml::Pos;
 
 use library::Library;
-pub(crate) use load::module_names;
 pub(crate) use log::Log;
 use output::Writer;
 pub(crate) use session::{Session, Shared};
+pub(crate) use ytt_modules::module_names;
 
 use crate::{
     Format, Output, Query, Task, explain,

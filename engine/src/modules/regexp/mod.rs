@@ -10,37 +10,26 @@ mod template;
 
 use regex_automata::{Input, Match, util::iter::Searcher};
 use smallvec::SmallVec;
-use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm};
+use ytt_vm::{Args, Builtin, Module, Result, Value, Vm};
 
-use super::arguments::{positional, string};
+use super::{
+    Stateful,
+    arguments::{positional, string},
+};
 use cache::Pattern;
 pub(crate) use cache::RegexCache;
 use subject::Subject;
 use template::Piece;
 
-const MODULE: Module =
-    Module { name: "regexp", functions: &[Builtin::of_object("regexp.match"), Builtin::of_object("regexp.replace")] };
+pub(crate) struct Regexp<'v>(pub &'v RegexCache);
 
-pub(crate) fn module<'v>(vm: &Vm<'v>, cache: &'v RegexCache) -> Value<'v> {
-    vm.object(Regexp(cache))
-}
+impl<'v> Stateful<'v> for Regexp<'v> {
+    const MODULE: Module = Module {
+        name: "regexp",
+        functions: &[Builtin::of_object("regexp.match"), Builtin::of_object("regexp.replace")],
+    };
 
-struct Regexp<'v>(&'v RegexCache);
-
-impl<'v> Object<'v> for Regexp<'v> {
-    fn type_name(&self) -> &'static str {
-        "module"
-    }
-
-    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
-        MODULE.repr(vm)
-    }
-
-    fn methods(&self) -> &'static [Builtin] {
-        MODULE.functions
-    }
-
-    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+    fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         let prepare = |pattern, text| -> Result<_> {
             let (pattern, subject) = (string(pattern)?, Subject::new(vm, string(text)?)?);
             Ok((self.0.compile(vm, pattern, subject.alphabet)?, subject))

@@ -1,0 +1,49 @@
+//! Modules whose functions need more than their arguments, such as a cache or the file that loaded them.
+
+use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm};
+
+pub(crate) trait Stateful<'v>: Sized + 'v {
+    /// With rows made by [`Builtin::of_object`].
+    const MODULE: Module;
+    /// The members that are read, not called.
+    const FIELDS: &'static [&'static str] = &[];
+
+    /// Runs the function that `args.builtin` names.
+    fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>>;
+
+    fn field(&self, _name: &str) -> Option<Value<'v>> {
+        None
+    }
+
+    fn into_module(self, vm: &Vm<'v>) -> Value<'v> {
+        vm.object(AsModule(self))
+    }
+}
+
+struct AsModule<T>(T);
+
+impl<'v, T: Stateful<'v>> Object<'v> for AsModule<T> {
+    fn type_name(&self) -> &'static str {
+        T::MODULE.type_name()
+    }
+
+    fn repr(&self, vm: &Vm<'v>) -> Result<Vec<u8>> {
+        T::MODULE.repr(vm)
+    }
+
+    fn methods(&self) -> &'static [Builtin] {
+        T::MODULE.functions
+    }
+
+    fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+        self.0.call(vm, args)
+    }
+
+    fn field_names(&self) -> &'v [&'v str] {
+        T::FIELDS
+    }
+
+    fn field(&'v self, _: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
+        Ok(self.0.field(name))
+    }
+}
