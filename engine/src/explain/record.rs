@@ -73,7 +73,7 @@ impl<'v> Record<'_, 'v> {
         let arguments = vm.slice(&[Argument { keyword: None, value: ArgumentValue::Scalar(items) }])?;
         let record = Annotation { name: NAMES[self.change as usize].0, pos: self.pos, arguments };
         let item = item_without(vm, &item, is_record)?.unwrap_or(item);
-        Ok(vm.with_annotations(item, vm.slice(&[item.annotations(), &[record]].concat())?))
+        vm.with_another_annotation(item, record)
     }
 }
 

@@ -6,21 +6,21 @@ use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Node, Pos};
 
 use super::{Expectation, matcher::Matcher, problem};
 
-pub(crate) const ANNOTATIONS: &[&str] = &[
-    "overlay/match",
-    "overlay/match-child-defaults",
-    "overlay/merge",
-    "overlay/remove",
-    "overlay/replace",
-    "overlay/insert",
-    "overlay/append",
-    "overlay/assert",
-];
+pub(crate) const MATCH: &str = "overlay/match";
+const CHILD_DEFAULTS: &str = "overlay/match-child-defaults";
+const MERGE: &str = "overlay/merge";
+const REMOVE: &str = "overlay/remove";
+const REPLACE: &str = "overlay/replace";
+const INSERT: &str = "overlay/insert";
+const APPEND: &str = "overlay/append";
+const ASSERT: &str = "overlay/assert";
+
+pub(crate) const ANNOTATIONS: &[&str] = &[MATCH, CHILD_DEFAULTS, MERGE, REMOVE, REPLACE, INSERT, APPEND, ASSERT];
 
 /// For the item that a flag sets, whose value is not merged even if it is a map.
 pub(crate) static REPLACE_WHOLE: Meta<'static> = Meta {
     annotations: &[Annotation {
-        name: "overlay/replace",
+        name: REPLACE,
         pos: Pos::NONE,
         arguments: &[Argument { keyword: Some("or_add"), value: ArgumentValue::Scalar(Node::Bool(true)) }],
     }],
@@ -60,24 +60,39 @@ pub(crate) fn has_action(item: &Item<'_>) -> bool {
     Directive::of(item).is_ok_and(|directive| directive.action.is_some())
 }
 
+/// Whether the item finds its targets with `by=`.
+pub(crate) fn has_matcher(item: &Item<'_>) -> bool {
+    let mut arguments = item.annotation(MATCH).into_iter().flat_map(|annotation| annotation.arguments);
+    arguments.any(|argument| argument.keyword == Some("by"))
+}
+
+pub(crate) fn is_overlay_annotation(annotation: &Annotation<'_>) -> bool {
+    annotation.name.starts_with("overlay/")
+}
+
+/// The item with `missing_ok=True`. One that says how to match, or that replaces or removes, means what it says.
+pub(crate) fn allow_missing<'v>(vm: &Vm<'v>, item: Item<'v>) -> Result<Item<'v>> {
+    const MISSING_OK: &[Argument<'static>] =
+        &[Argument { keyword: Some("missing_ok"), value: ArgumentValue::Scalar(Node::Bool(true)) }];
+    let mut own = item.annotations().iter().filter(|annotation| is_overlay_annotation(annotation));
+    if !own.all(|annotation| matches!(annotation.name, MERGE | CHILD_DEFAULTS)) {
+        return Ok(item);
+    }
+    vm.with_another_annotation(item, Annotation { name: MATCH, pos: item.pos, arguments: MISSING_OK })
+}
+
 impl<'v> Directive<'v> {
     #[inline]
     pub fn of(item: &Item<'v>) -> Result<Self> {
         let mut directive = Self::default();
         for annotation in item.annotations() {
-            match annotation.name.strip_prefix("overlay/") {
-                Some("match") => directive.matching = Some(annotation),
-                Some("match-child-defaults") => directive.child_defaults = Some(annotation),
-                Some("merge" | "remove" | "replace" | "insert" | "append" | "assert") => {
-                    if let Some(other) =
-                        directive.action.replace(annotation).filter(|other| other.name != annotation.name)
-                    {
-                        let message = format!("this node has both @{} and @{}", other.name, annotation.name);
-                        return Err(problem(message, item.pos)
-                            .hint("a node takes one action; use two overlays")
-                            .into());
-                    }
-                }
+            match annotation.name {
+                MATCH => directive.matching = Some(annotation),
+                CHILD_DEFAULTS => directive.child_defaults = Some(annotation),
+                MERGE | REMOVE | REPLACE | INSERT | APPEND | ASSERT => match directive.action.replace(annotation) {
+                    Some(other) if other.name != annotation.name => return Err(two_actions(item, other, annotation)),
+                    _ => {}
+                },
                 _ => {}
             }
         }
@@ -87,14 +102,14 @@ impl<'v> Directive<'v> {
     pub fn action(&self, vm: &Vm<'v>, item: &Item<'v>) -> Result<Action<'v>> {
         let Some(annotation) = self.action else { return Ok(Action::Merge) };
         let site = Site { vm, annotation, item };
-        Ok(match &annotation.name["overlay/".len()..] {
-            "remove" => Action::Remove,
-            "append" => Action::Append,
-            "replace" => {
+        Ok(match annotation.name {
+            REMOVE => Action::Remove,
+            APPEND => Action::Append,
+            REPLACE => {
                 let [or_add, via] = site.keywords(["or_add", "via"])?;
                 Action::Replace { or_add: site.flag("or_add", or_add)?, via: site.function("via", via)? }
             }
-            "insert" => {
+            INSERT => {
                 let [before, after, via] = site.keywords(["before", "after", "via"])?;
                 if before.or(after).or(via).is_none() {
                     return Err(site.problem("needs before=True or after=True").into());
@@ -102,7 +117,7 @@ impl<'v> Directive<'v> {
                 let (before, after) = (site.flag("before", before)?, site.flag("after", after)?);
                 Action::Insert { before, after, via: site.function("via", via)? }
             }
-            "assert" => Action::Assert { via: site.function("via", site.keywords(["via"])?[0])? },
+            ASSERT => Action::Assert { via: site.function("via", site.keywords(["via"])?[0])? },
             _ => Action::Merge,
         })
     }
@@ -140,6 +155,12 @@ impl<'v> Directive<'v> {
             None => problem,
         }
     }
+}
+
+#[cold]
+fn two_actions(item: &Item<'_>, first: &Annotation<'_>, second: &Annotation<'_>) -> Error {
+    let message = format!("this node has both @{} and @{}", first.name, second.name);
+    problem(message, item.pos).hint("a node takes one action; use two overlays").into()
 }
 
 struct Site<'a, 'v> {
@@ -185,18 +206,7 @@ impl<'v> Site<'_, 'v> {
 
     #[cold]
     fn problem(&self, complaint: &str) -> Problem {
-        let name = self.annotation.name;
-        problem(format!("@{name} {complaint}"), self.item.pos).detail_at(
-            "annotation",
-            format!("@{name}"),
-            "at",
-            self.annotation.pos,
-        )
+        let Annotation { name, pos, .. } = *self.annotation;
+        problem(format!("@{name} {complaint}"), self.item.pos).detail_at("annotation", format!("@{name}"), "at", pos)
     }
-}
-
-/// Whether the item finds its targets with `by=`.
-pub(crate) fn has_matcher(item: &Item<'_>) -> bool {
-    let mut arguments = item.annotation("overlay/match").into_iter().flat_map(|annotation| annotation.arguments);
-    arguments.any(|argument| argument.keyword == Some("by"))
 }

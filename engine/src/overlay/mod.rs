@@ -11,9 +11,11 @@ mod module;
 
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Result, Vm};
-use ytt_yaml::{Annotation, Item, Kind as Collection, Pos};
+use ytt_yaml::{Item, Kind as Collection, Pos};
 
-pub(crate) use directive::{ANNOTATIONS, REPLACE_WHOLE, has_action, has_matcher};
+pub(crate) use directive::{
+    ANNOTATIONS, MATCH, REPLACE_WHOLE, allow_missing, has_action, has_matcher, is_overlay_annotation,
+};
 use editor::Editor;
 use expectation::Expectation;
 pub(crate) use module::module;
@@ -45,13 +47,11 @@ impl<'a, 'v> Overlay<'a, 'v> {
     pub fn merge_document(self, left: Item<'v>, right: Item<'v>) -> Result<Item<'v>> {
         let mut editor = Editor::new(self.vm, Collection::Documents, &[left], 0)?;
         self.apply_to_first(&mut editor, &right)?;
-        match editor.finish().0 {
-            [merged] => Ok(*merged),
-            _ => {
-                Err(problem("data values and schemas are one document, which cannot be removed or added to", right.pos)
-                    .into())
-            }
-        }
+        let [merged] = editor.finish().0 else {
+            let message = "data values and schemas are one document, which cannot be removed or added to";
+            return Err(problem(message, right.pos).into());
+        };
+        Ok(*merged)
     }
 
     /// `owners` has a file for each document.
@@ -70,10 +70,6 @@ impl<'v> Documents<'_, 'v> {
     pub fn finish(self) -> (&'v [Item<'v>], Vec<usize>) {
         self.0.finish()
     }
-}
-
-pub(crate) fn is_overlay_annotation(annotation: &Annotation<'_>) -> bool {
-    annotation.name.starts_with("overlay/")
 }
 
 #[cold]

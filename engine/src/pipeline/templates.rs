@@ -9,11 +9,9 @@ use ytt_yaml::{Item, Node, Unknown};
 
 use super::library::{Context, Library};
 use crate::{
-    overlay::Style,
+    overlay::{MATCH, Style},
     project::{DirectoryId, Source},
 };
-
-const MATCH: &str = "overlay/match";
 
 /// What a library's files made.
 #[derive(Default)]

@@ -4,12 +4,10 @@
 //! overlays free of schemas.
 
 use ytt_vm::{Result, Vm};
-use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Node};
+use ytt_yaml::{Item, Node};
 
 use super::{Shape, Type};
-
-const MISSING_OK: &[Argument<'static>] =
-    &[Argument { keyword: Some("missing_ok"), value: ArgumentValue::Scalar(Node::Bool(true)) }];
+use crate::overlay::allow_missing;
 
 pub(super) fn new_keys<'v>(vm: &Vm<'v>, declared: &Type<'v>, parent: Item<'v>) -> Result<Item<'v>> {
     let Some(items) = parent.value.items().filter(|_| declared.uses.map_of) else { return Ok(parent) };
@@ -20,17 +18,9 @@ pub(super) fn new_keys<'v>(vm: &Vm<'v>, declared: &Type<'v>, parent: Item<'v>) -
         if let Some(child) = declared.child(vm, at, item.key) {
             *item = new_keys(vm, child, *item)?;
         }
-        if is_map && matches!(declared.shape, Shape::MapOf(_)) && simply_merges(item) {
-            let added = Annotation { name: "overlay/match", pos: item.pos, arguments: MISSING_OK };
-            let own = item.annotations();
-            *item = vm.with_annotations(*item, vm.slice_with(own.len() + 1, |at| *own.get(at).unwrap_or(&added))?);
+        if is_map && matches!(declared.shape, Shape::MapOf(_)) {
+            *item = allow_missing(vm, *item)?;
         }
     }
     Ok(Item { value: if is_map { Node::map(items) } else { Node::array(items) }, ..parent })
-}
-
-/// An item that says how to match, or that replaces or removes, means what it says.
-fn simply_merges(item: &Item<'_>) -> bool {
-    let mut operations = item.annotations().iter().filter_map(|annotation| annotation.name.strip_prefix("overlay/"));
-    operations.all(|operation| matches!(operation, "merge" | "match-child-defaults"))
 }

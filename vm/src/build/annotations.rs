@@ -30,6 +30,13 @@ impl<'v> Vm<'v> {
         self.with_meta(item, Meta { annotations, ..item.meta() })
     }
 
+    /// The item with `added` after its own annotations.
+    #[inline]
+    pub fn with_another_annotation(&self, item: Item<'v>, added: Annotation<'v>) -> Result<Item<'v>> {
+        let own = item.annotations();
+        Ok(self.with_annotations(item, self.slice_with(own.len() + 1, |at| *own.get(at).unwrap_or(&added))?))
+    }
+
     /// The item with this `Meta`, or with none if it says nothing.
     pub fn with_meta(&self, item: Item<'v>, meta: Meta<'v>) -> Item<'v> {
         Item { meta: meta.kept_in(self.arena), ..item }
@@ -49,10 +56,6 @@ impl<'v> Vm<'v> {
         for (argument, value) in arguments.iter_mut().zip(values) {
             argument.value = self.hold(value.get())?;
         }
-        let added = Annotation { name, pos, arguments };
-        self.edit_item(|item| {
-            let own = item.annotations();
-            Ok(self.with_annotations(item, self.slice_with(own.len() + 1, |at| *own.get(at).unwrap_or(&added))?))
-        })
+        self.edit_item(|item| self.with_another_annotation(item, Annotation { name, pos, arguments }))
     }
 }
