@@ -1,7 +1,25 @@
-//! Rewriting the items of a whole tree, while sharing every part that stays as it is.
+//! Visiting the items of a whole tree, and rewriting them while sharing every part that stays as it is.
 
 use ytt_vm::{Result, Vm, too_deep};
-use ytt_yaml::{Annotation, Item, MAX_DEPTH, Node};
+use ytt_yaml::{Annotation, ArgumentValue, Item, MAX_DEPTH, Node};
+
+/// Visits each item within `node`, which is `depth` levels down. Parents come first.
+pub(crate) fn each_item<'v>(
+    vm: &Vm<'v>,
+    node: Node<'v>,
+    depth: usize,
+    visit: &mut impl FnMut(&Item<'v>) -> Result<()>,
+) -> Result<()> {
+    let Some(items) = node.items() else { return Ok(()) };
+    descend(vm, items, depth)?;
+    for item in items {
+        visit(item)?;
+        if item.value.items().is_some() {
+            each_item(vm, item.value, depth + 1, visit).map_err(|error| error.or_at(item.pos))?;
+        }
+    }
+    Ok(())
+}
 
 /// `node` with each item that `change` returns in place of the one that it was given. Children come first.
 pub(crate) fn rewrite<'v>(
@@ -19,10 +37,7 @@ fn rewrite_within<'v>(
     depth: usize,
 ) -> Result<Option<Node<'v>>> {
     let Some(items) = node.items() else { return Ok(None) };
-    if depth > MAX_DEPTH {
-        return Err(too_deep());
-    }
-    vm.charge(1 + items.len() / 4)?;
+    descend(vm, items, depth)?;
     let mut copy: Option<&mut [Item<'v>]> = None;
     for (at, item) in items.iter().enumerate() {
         let inner =
@@ -38,7 +53,24 @@ fn rewrite_within<'v>(
             }
         }
     }
-    Ok(copy.map(|items| if matches!(node, Node::Map(_)) { Node::map(items) } else { Node::array(items) }))
+    Ok(copy.map(|items| with_items(node, items)))
+}
+
+#[inline]
+fn descend(vm: &Vm<'_>, items: &[Item<'_>], depth: usize) -> Result<()> {
+    if depth > MAX_DEPTH { Err(too_deep()) } else { vm.charge(1 + items.len() / 4) }
+}
+
+/// A map if `collection` is one, or else an array.
+#[inline]
+pub(crate) fn with_items<'v>(collection: Node<'_>, items: &'v [Item<'v>]) -> Node<'v> {
+    if matches!(collection, Node::Map(_)) { Node::map(items) } else { Node::array(items) }
+}
+
+/// Whether the item's annotations point into the side table, and so mean nothing to another render.
+pub(crate) fn holds_values(item: &Item<'_>) -> bool {
+    let mut arguments = item.annotations().iter().flat_map(|annotation| annotation.arguments);
+    arguments.any(|argument| matches!(argument.value, ArgumentValue::Held(_)))
 }
 
 /// `node` without the annotations that `unwanted` picks, at any depth.

@@ -12,7 +12,7 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 use ytt_compiler::diagnostic::{Error, Result};
 use ytt_vm::Vm;
-use ytt_yaml::{ArgumentValue, FileId, Item, Node};
+use ytt_yaml::{FileId, Item, Node};
 
 use super::{Session, Shared, layer::Layer, library::Library, log::Log};
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
     overlay::is_overlay_annotation,
     project::{PerDialect, Project, Role},
     schema::Schema,
-    tree::{rewrite, without_annotations},
+    tree::{each_item, holds_values, without_annotations},
     workspace::LARGEST_KEPT_ARENA,
 };
 
@@ -116,13 +116,12 @@ impl<'v> Baseline<'v> {
         self.values = values.items().and_then(<[_]>::first).copied();
 
         let documents: Vec<_> = self.addressed.iter().map(|layer| layer.document).chain(self.values).collect();
-        let mut holds_values = self.schema.is_some_and(|schema| !schema.is_shareable());
-        rewrite(vm, Node::array(vm.slice(&documents)?), &mut |item, _| {
-            let mut arguments = item.annotations().iter().flat_map(|annotation| annotation.arguments);
-            holds_values |= arguments.any(|argument| matches!(argument.value, ArgumentValue::Held(_)));
-            Ok(None)
+        let mut is_tied = self.schema.is_some_and(|schema| !schema.is_shareable());
+        each_item(vm, Node::array(vm.slice(&documents)?), 0, &mut |item| {
+            is_tied |= holds_values(item);
+            Ok(())
         })?;
         let is_small = vm.arena().allocated_bytes() <= LARGEST_KEPT_ARENA;
-        Ok((!holds_values && is_small && vm.take_printed().is_empty()).then_some(self))
+        Ok((!is_tied && is_small && vm.take_printed().is_empty()).then_some(self))
     }
 }

@@ -14,6 +14,7 @@ mod output;
 mod session;
 mod supplied;
 mod templates;
+mod unknowns;
 mod values;
 mod ytt_modules;
 

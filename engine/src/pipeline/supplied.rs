@@ -5,19 +5,20 @@ use ytt_compiler::{
     placeholders,
 };
 use ytt_vm::Vm;
-use ytt_yaml::{FileId, Item, MAX_DEPTH, Meta, Node, Pos, Unknown, read};
+use ytt_yaml::{FileId, Item, MAX_DEPTH, Meta, Node, Pos, read};
 
-use super::{Session, layer::Layer};
+use super::{
+    Session,
+    layer::Layer,
+    unknowns::{UNKNOWN_TAG, mark_unknowns},
+};
 use crate::{
-    File, Task, Values,
+    File, Values,
     api::Form,
     decode,
     overlay::{REPLACE_WHOLE, Style},
-    path::Path,
     project::Role,
 };
-
-const UNKNOWN_TAG: &str = "!unknown";
 
 pub(super) fn layers<'v>(vm: &Vm<'v>, session: &Session<'v>) -> Result<&'v [Layer<'v>]> {
     let mut layers = Vec::new();
@@ -41,11 +42,8 @@ fn documents<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Po
     }
     let leaf = match values.form {
         Form::Documents => {
-            let documents: Vec<_> = parse(vm, session, values, pos)?
-                .iter()
-                .filter(|document| !document.is_empty_document())
-                .copied()
-                .collect();
+            let mut documents = parse(vm, session, values, pos)?.to_vec();
+            documents.retain(|document| !document.is_empty_document());
             return with_unknowns(vm, session, values, vm.slice(&documents)?);
         }
         Form::Yaml => match parse(vm, session, values, pos)? {
@@ -61,9 +59,8 @@ fn documents<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Po
     for key in values.path.iter().rev() {
         if key.contains(':') {
             let problem = Problem::new(Kind::Input, "the key of a data value cannot hold a colon");
-            return Err(problem
-                .hint("a private library is named first, as in @app:db.host; set other such keys in a values file")
-                .into());
+            let hint = "a private library is named first, as in @app:db.host; set other such keys in a values file";
+            return Err(problem.hint(hint).into());
         }
         item = Item::element(Node::map(vm.slice(&[Item { key: Node::str(key), ..item }])?), pos);
     }
@@ -93,56 +90,14 @@ fn with_unknowns<'v>(
     values: &Values,
     documents: &'v [Item<'v>],
 ) -> Result<&'v [Item<'v>]> {
-    if values.form != Form::Unknown
-        && (values.form == Form::Text || memchr::memmem::find(&values.content, b"!").is_none())
-    {
+    let may_have_tags = match values.form {
+        Form::Unknown => true,
+        Form::Text => false,
+        Form::Documents | Form::Yaml => memchr::memchr(b'!', &values.content).is_some(),
+    };
+    if !may_have_tags {
         return Ok(documents);
     }
     let documents: Result<Vec<_>> = documents.iter().map(|document| mark_unknowns(vm, session, *document)).collect();
     vm.slice(&documents?)
-}
-
-/// A document of data values, with each `!unknown` made an unknown value. Only a check takes one.
-pub(super) fn mark_unknowns<'v>(vm: &Vm<'v>, session: &Session<'v>, document: Item<'v>) -> Result<Item<'v>> {
-    if has_unknown(vm, &document, 0)? { marked(vm, session, document, &Path::Root) } else { Ok(document) }
-}
-
-fn has_unknown(vm: &Vm<'_>, item: &Item<'_>, depth: usize) -> Result<bool> {
-    if item.meta.is_some_and(|meta| meta.tag == Some(UNKNOWN_TAG)) {
-        return Ok(true);
-    }
-    let Some(children) = item.value.items() else { return Ok(false) };
-    if depth > MAX_DEPTH {
-        return Err(ytt_vm::too_deep());
-    }
-    vm.charge(1 + children.len() / 4)?;
-    for child in children {
-        if has_unknown(vm, child, depth + 1)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-fn marked<'v>(vm: &Vm<'v>, session: &Session<'v>, item: Item<'v>, path: &Path<'_>) -> Result<Item<'v>> {
-    if item.meta().tag == Some(UNKNOWN_TAG) {
-        if session.request.task != Task::Check {
-            let problem =
-                Problem::new(Kind::Input, "this value is unknown, so nothing can be rendered from it").at(item.pos);
-            return Err(problem
-                .path(path.to_string())
-                .hint("supply the value, or run `ytt check`, which judges all that it can without it")
-                .into());
-        }
-        vm.expect_unknowns();
-        let value = Node::Unknown(vm.alloc(Unknown { path: vm.str(&path.to_string())?, pos: item.pos }));
-        return Ok(vm.with_meta(Item { value, ..item }, Meta { tag: None, ..item.meta() }));
-    }
-    let Some(children) = item.value.items() else { return Ok(item) };
-    let is_map = matches!(item.value, Node::Map(_));
-    let copy = vm.slice_with(children.len(), |at| children[at])?;
-    for (at, child) in copy.iter_mut().enumerate() {
-        *child = marked(vm, session, *child, &path.child(item.value, at, child))?;
-    }
-    Ok(Item { value: if is_map { Node::map(copy) } else { Node::array(copy) }, ..item })
 }

@@ -10,7 +10,7 @@ use super::{
     baseline::Baseline,
     layer::{Addressed, Layer},
     library::{Context, Library},
-    supplied::mark_unknowns,
+    unknowns::mark_unknowns,
 };
 use crate::{
     explain::is_record,

@@ -7,7 +7,7 @@ use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, Node};
 
 use super::{Shape, Type};
-use crate::overlay::allow_missing;
+use crate::{overlay::allow_missing, tree::with_items};
 
 pub(super) fn new_keys<'v>(vm: &Vm<'v>, declared: &Type<'v>, parent: Item<'v>) -> Result<Item<'v>> {
     let Some(items) = parent.value.items().filter(|_| declared.uses.map_of) else { return Ok(parent) };
@@ -22,5 +22,5 @@ pub(super) fn new_keys<'v>(vm: &Vm<'v>, declared: &Type<'v>, parent: Item<'v>) -
             *item = allow_missing(vm, *item)?;
         }
     }
-    Ok(Item { value: if is_map { Node::map(items) } else { Node::array(items) }, ..parent })
+    Ok(Item { value: with_items(parent.value, items), ..parent })
 }

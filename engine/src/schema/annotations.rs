@@ -4,8 +4,10 @@ use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Error, Result, Value, Vm};
 use ytt_yaml::{Annotation, Item, Node};
 
-use super::types::About;
-use crate::schema::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING};
+use super::{
+    types::About,
+    validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING},
+};
 
 pub(super) const DEFAULT: &str = "schema/default";
 pub(super) const DEPRECATED: &str = "schema/deprecated";

@@ -9,7 +9,10 @@ use super::{
     is_shared,
     types::{Fields, Shape, Type},
 };
-use crate::path::{Path, key_text};
+use crate::{
+    path::{Path, key_text},
+    tree::with_items,
+};
 
 /// About how much memory a problem takes.
 pub(super) const PROBLEM_SIZE: usize = 1024;
@@ -103,7 +106,7 @@ impl<'v> Checker<'_, 'v> {
             changes.extend(filled.map(|value| (at, value)));
         }
         let rebuilt = self.rebuild(items, &changes, &[])?;
-        Ok(rebuilt.map(if matches!(collection, Node::Map(_)) { Node::map } else { Node::array }))
+        Ok(rebuilt.map(|items| with_items(collection, items)))
     }
 
     /// Defaults go after the items that were given.

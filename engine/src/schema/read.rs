@@ -2,14 +2,15 @@
 
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Error, Result, Vm, deferred, too_deep};
-use ytt_yaml::{Annotation, ArgumentValue, Item, Kind as Owner, MAX_DEPTH, Node};
+use ytt_yaml::{Annotation, Item, Kind as Owner, MAX_DEPTH, Node};
 
 use super::{
     annotations::{self, DEFAULT, DEPRECATED, EXAMPLES, MAP_OF, NULLABLE, REQUIRED, TYPE, misused},
     check,
     types::{Fields, Shape, Type, Uses},
+    validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING, Validation},
 };
-use crate::schema::validation::{ASSERT_VALIDATE, SCHEMA_VALIDATION, SCHEMA_WARNING, Validation};
+use crate::tree::{each_item, holds_values};
 
 pub(super) fn document<'v>(vm: &Vm<'v>, document: &Item<'v>) -> Result<Type<'v>> {
     declaration(vm, document, Place::Document, 0).map_err(|error| error.or_at(document.pos))
@@ -156,47 +157,28 @@ fn uses<'v>(vm: &Vm<'v>, item: &Item<'v>, declared: &Type<'v>, depth: usize) -> 
     };
     declared.children().iter().for_each(|child| uses.add(child.uses));
     if matches!(declared.shape, Shape::Any) {
-        each_annotation(vm, item.value, depth, &mut |annotation| match annotation.name {
-            DEFAULT | MAP_OF | NULLABLE | REQUIRED | TYPE => Err(within_any(annotation, item)),
-            _ => Ok(()),
-        })?;
+        each_item(vm, item.value, depth, &mut |inner| check_within_any(inner, item))?;
     }
     // These defaults are the user's own nodes, so they keep their annotations.
     if matches!(declared.shape, Shape::Any) || item.annotation(DEFAULT).is_some() {
-        each_annotation(vm, declared.default.value, depth, &mut |annotation| {
-            let mut arguments = annotation.arguments.iter();
-            uses.held_values |= arguments.any(|argument| matches!(argument.value, ArgumentValue::Held(_)));
-            uses.rules |= annotation.name == ASSERT_VALIDATE;
+        each_item(vm, declared.default.value, depth, &mut |inner| {
+            uses.held_values |= holds_values(inner);
+            uses.rules |= inner.annotation(ASSERT_VALIDATE).is_some();
             Ok(())
         })?;
     }
     Ok(uses)
 }
 
-fn each_annotation<'v>(
-    vm: &Vm<'v>,
-    node: Node<'v>,
-    depth: usize,
-    visit: &mut dyn FnMut(&Annotation<'v>) -> Result<()>,
-) -> Result<()> {
-    let Some(items) = node.items() else { return Ok(()) };
-    if depth > MAX_DEPTH {
-        return Err(too_deep());
-    }
-    vm.charge(items.len())?;
-    for item in items {
-        item.annotations().iter().try_for_each(&mut *visit)?;
-        each_annotation(vm, item.value, depth + 1, visit).map_err(|error| error.or_at(item.pos))?;
-    }
-    Ok(())
-}
-
-#[cold]
-fn within_any(annotation: &Annotation<'_>, any: &Item<'_>) -> Error {
-    misused(annotation, "cannot be used inside a value of any type")
+/// Refuses the annotations that mean nothing on an item within `any`.
+fn check_within_any(item: &Item<'_>, any: &Item<'_>) -> Result<()> {
+    let declares =
+        |annotation: &&Annotation<'_>| matches!(annotation.name, DEFAULT | MAP_OF | NULLABLE | REQUIRED | TYPE);
+    let Some(annotation) = item.annotations().iter().find(declares) else { return Ok(()) };
+    let problem = misused(annotation, "cannot be used inside a value of any type")
         .detail_at("inside", "@schema/type any=True", "on", any.pos)
-        .hint("remove one of the two annotations")
-        .into()
+        .hint("remove one of the two annotations");
+    Err(problem.into())
 }
 
 #[cold]

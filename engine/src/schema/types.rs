@@ -5,7 +5,7 @@ use std::ptr;
 use ytt_vm::Vm;
 use ytt_yaml::{Item, Node, Pos};
 
-use crate::schema::validation::Validation;
+use super::validation::Validation;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Type<'v> {

@@ -6,9 +6,9 @@ use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, Node, Pos};
 
 use super::{Dialect, Keywords, array, describe, firm_rules, length_keywords, map, names, type_keyword};
-use crate::{
-    schema::validation::{Rule, Selector},
-    schema::{Shape, Type},
+use crate::schema::{
+    Shape, Type,
+    validation::{Rule, Selector},
 };
 
 type Constraints<'v> = Vec<(&'static str, Node<'v>)>;

@@ -9,8 +9,9 @@ use ytt_yaml::{Item, Node, Pos};
 use super::{
     Schema, Shape, Type,
     types::{About, Uses},
+    validation::Rule,
 };
-use crate::{SchemaFormat, path::key_text, schema::validation::Rule};
+use crate::{SchemaFormat, path::key_text};
 
 /// What is declared where there is no schema.
 const ANYTHING: Type<'static> = Type {

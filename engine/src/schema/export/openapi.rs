@@ -4,9 +4,9 @@ use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, Node};
 
 use super::{Dialect, Keywords, describe, firm_rules, length_keywords, map, type_keyword};
-use crate::{
-    schema::validation::{Rule, Selector},
-    schema::{Shape, Type},
+use crate::schema::{
+    Shape, Type,
+    validation::{Rule, Selector},
 };
 
 pub(super) fn document<'v>(vm: &Vm<'v>, root: &Type<'v>) -> Result<Node<'v>> {

@@ -1,0 +1,48 @@
+//! Turning the `!unknown` tags of data values into unknown values.
+
+use ytt_compiler::diagnostic::{Kind, Problem, Result};
+use ytt_vm::Vm;
+use ytt_yaml::{Item, Meta, Node, Unknown};
+
+use super::Session;
+use crate::{
+    Task,
+    path::Path,
+    tree::{each_item, with_items},
+};
+
+pub(super) const UNKNOWN_TAG: &str = "!unknown";
+
+/// The document, with each `!unknown` made an unknown value. Only a check takes one.
+pub(super) fn mark_unknowns<'v>(vm: &Vm<'v>, session: &Session<'v>, document: Item<'v>) -> Result<Item<'v>> {
+    let mut has_unknowns = is_tagged(&document);
+    each_item(vm, document.value, 0, &mut |item| {
+        has_unknowns |= is_tagged(item);
+        Ok(())
+    })?;
+    if has_unknowns { marked(vm, session, document, &Path::Root) } else { Ok(document) }
+}
+
+fn is_tagged(item: &Item<'_>) -> bool {
+    item.meta.is_some_and(|meta| meta.tag == Some(UNKNOWN_TAG))
+}
+
+/// It goes no deeper than [`each_item`] has been.
+fn marked<'v>(vm: &Vm<'v>, session: &Session<'v>, item: Item<'v>, path: &Path<'_>) -> Result<Item<'v>> {
+    if is_tagged(&item) {
+        if session.request.task != Task::Check {
+            let problem = Problem::new(Kind::Input, "this value is unknown, so nothing can be rendered from it");
+            let hint = "supply the value, or run `ytt check`, which judges all that it can without it";
+            return Err(problem.at(item.pos).path(path.to_string()).hint(hint).into());
+        }
+        vm.expect_unknowns();
+        let value = Node::Unknown(vm.alloc(Unknown { path: vm.str(&path.to_string())?, pos: item.pos }));
+        return Ok(vm.with_meta(Item { value, ..item }, Meta { tag: None, ..item.meta() }));
+    }
+    let Some(children) = item.value.items() else { return Ok(item) };
+    let copy = vm.slice_with(children.len(), |at| children[at])?;
+    for (at, child) in copy.iter_mut().enumerate() {
+        *child = marked(vm, session, *child, &path.child(item.value, at, child))?;
+    }
+    Ok(Item { value: with_items(item.value, copy), ..item })
+}
