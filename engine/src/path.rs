@@ -31,14 +31,6 @@ impl<'a> Path<'a> {
 
 impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST_KEY: usize = 1024;
-        let escaped = |key: Node<'_>| {
-            match key.as_bytes() {
-                Some(text) if text.len() > LONGEST_KEY => format!("{}…", text[..LONGEST_KEY].to_str_lossy()),
-                _ => key_text(key),
-            }
-            .replace('.', "\\.")
-        };
         match *self {
             Self::Root => f.write_str("(document)"),
             Self::Key(Self::Root, key) => f.write_str(&escaped(key)),
@@ -47,6 +39,16 @@ impl fmt::Display for Path<'_> {
             Self::Index(parent, at) => write!(f, "{parent}[{at}]"),
         }
     }
+}
+
+/// A key as one step of a path, cut short if it is long.
+fn escaped(key: Node<'_>) -> String {
+    const LONGEST: usize = 1024;
+    let text = match key.as_bytes() {
+        Some(text) if text.len() > LONGEST => format!("{}…", text[..LONGEST].to_str_lossy()),
+        _ => key_text(key),
+    };
+    text.replace('.', "\\.")
 }
 
 /// A key with no quotes.

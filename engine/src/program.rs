@@ -13,7 +13,7 @@ use crate::{
     Diagnostic, Diagnostics, File, Options, Outcome, Request, Values, overlay,
     pipeline::{self, Log, Session, Shared},
     project::{DirectoryId, Project},
-    report::Locator,
+    report::{Locator, printable},
     schema,
     workspace::Pool,
 };
@@ -30,18 +30,7 @@ impl Program {
     /// The order of `files` is that of output, overlays and values.
     pub fn compile(files: Vec<File>, options: &Options) -> Result<Self, Diagnostics> {
         let program = Self::new(files, options)?;
-        let project = &program.project;
-        program.with_files(|| {
-            let plan = project.plan(DirectoryId::ROOT, project.dialect)?;
-            let templates =
-                plan.templates.iter().map(|&index| &project.sources[index]).filter(|source| !source.class.is_plain);
-            Error::check(
-                templates
-                    .filter_map(|source| source.unit(project.dialect).err())
-                    .flat_map(Error::into_problems)
-                    .collect(),
-            )
-        })?;
+        program.with_files(|| program.project.compile_templates())?;
         Ok(program)
     }
 
@@ -71,12 +60,14 @@ impl Program {
 
     /// The bytecode of every file compiled so far.
     pub fn disassemble(&self) -> String {
-        let listings = self
-            .project
-            .sources
-            .iter()
-            .flat_map(|source| source.disassemble().map(|code| format!("### {}\n{code}", source.path)));
-        self.with_files(|| Ok(crate::report::printable(&listings.collect::<String>()))).unwrap_or_default()
+        let listing = || {
+            let mut text = String::new();
+            for source in &self.project.sources {
+                text.extend(source.disassemble().map(|code| format!("### {}\n{code}", source.path)));
+            }
+            Ok(printable(&text))
+        };
+        self.with_files(listing).unwrap_or_default()
     }
 
     /// Does what `request` asks. Nothing of one render shows in another.
@@ -94,11 +85,10 @@ impl Program {
             let result = self.with_limits_first(&vm, result);
             let mut problems = log.take_notes();
             let mut output = result.map_err(|error| problems.extend(error.into_problems())).ok();
-            for warning in problems
-                .iter_mut()
-                .filter(|problem| request.warnings_as_errors && problem.severity == Severity::Warning)
-            {
-                (warning.severity, output) = (Severity::Error, None);
+            if request.warnings_as_errors {
+                for warning in problems.iter_mut().filter(|problem| problem.severity == Severity::Warning) {
+                    (warning.severity, output) = (Severity::Error, None);
+                }
             }
             let diagnostics = Locator::new(&self.project, supplied).diagnostics(problems);
             Outcome { output, diagnostics, printed: vm.take_printed() }

@@ -16,6 +16,9 @@ pub(super) struct Event<'v> {
     pub after: Option<Node<'v>>,
 }
 
+/// An item as it once was, and how it came to be so.
+type Version<'v> = (Item<'v>, Record<'v, 'v>);
+
 impl<'v> Event<'v> {
     fn is_repeated((first, again): (&Self, &Self)) -> bool {
         let same_value = first.after.zip(again.after).is_none_or(|(first, again)| first.same(again));
@@ -25,25 +28,38 @@ impl<'v> Event<'v> {
 
 /// What happened to the value at `path` below `item`, oldest first. Empty if there never was one.
 pub(super) fn of<'v>(vm: &Vm<'v>, item: &Item<'v>, path: &[Selector]) -> Result<Vec<Event<'v>>> {
-    let mut versions: Vec<_> = std::iter::successors(Some((*item, Record::of(item))), |(_, record)| {
-        record.before.map(|before| (before, Record::of(&before)))
-    })
-    .collect();
+    let older = |(_, record): &Version<'v>| record.before.map(|before| (before, Record::of(&before)));
+    let mut versions: Vec<_> = std::iter::successors(Some((*item, Record::of(item))), older).collect();
     versions.reverse();
     vm.charge(versions.len())?;
+    match path.split_first() {
+        None => of_item(vm, &versions),
+        Some((selector, rest)) => of_child(vm, &versions, selector, rest),
+    }
+}
 
+fn of_item<'v>(vm: &Vm<'v>, versions: &[Version<'v>]) -> Result<Vec<Event<'v>>> {
     let mut events = Vec::new();
-    let Some((selector, rest)) = path.split_first() else {
-        for (item, Record { change, pos, before, .. }) in versions {
-            if change == Change::Edited {
-                vm.charge_tree(item.value)?;
-            }
-            if change != Change::Edited || !before.is_some_and(|before| before.value.same(item.value)) {
-                events.push(Event { change, pos, after: (change != Change::Removed).then_some(item.value) });
+    for &(item, Record { change, pos, before, .. }) in versions {
+        if change == Change::Edited {
+            vm.charge_tree(item.value)?;
+            if before.is_some_and(|before| before.value.same(item.value)) {
+                continue;
             }
         }
-        return Ok(events);
-    };
+        events.push(Event { change, pos, after: (change != Change::Removed).then_some(item.value) });
+    }
+    Ok(events)
+}
+
+/// What happened at `rest` below the child that `selector` picks.
+fn of_child<'v>(
+    vm: &Vm<'v>,
+    versions: &[Version<'v>],
+    selector: &Selector,
+    rest: &[Selector],
+) -> Result<Vec<Event<'v>>> {
+    let mut events = Vec::new();
     // While an item is only edited, its children stay and keep their own records. Any other change brings new ones.
     let mut earlier: Vec<Event<'v>> = Vec::new();
     for era in versions.chunk_by(|_, (_, record)| record.change == Change::Edited) {

@@ -23,6 +23,11 @@ impl<'v> Explanation<'v> {
         self.events.last()?.after
     }
 
+    fn title(&self) -> String {
+        let words: Vec<&str> = [&self.kind, &self.name].into_iter().flatten().map(String::as_str).collect();
+        if words.is_empty() { format!("document {}", self.number) } else { words.join(" ") }
+    }
+
     /// Each event, after the value that it found.
     fn steps(&self) -> impl Iterator<Item = (Option<Node<'v>>, &super::Event<'v>)> {
         [None].into_iter().chain(self.events.iter().map(|event| event.after)).zip(&self.events)
@@ -46,13 +51,7 @@ pub(crate) fn as_text(
 ) -> String {
     let mut out = String::new();
     for explanation in explanations {
-        let words: Vec<&str> =
-            [&explanation.kind, &explanation.name].into_iter().flatten().map(String::as_str).collect();
-        let title = match () {
-            () if query.of_data_values => "data values".to_owned(),
-            () if words.is_empty() => format!("document {}", explanation.number),
-            () => words.join(" "),
-        };
+        let title = if query.of_data_values { "data values".to_owned() } else { explanation.title() };
         let separator = if out.is_empty() { "" } else { "\n" };
         let value =
             explanation.value().map_or_else(|| "is not there".to_owned(), |value| format!("= {}", brief(value)));
@@ -62,18 +61,13 @@ pub(crate) fn as_text(
         let width = gutter_width(locations.iter().flatten()) + 2;
         for ((before, event), location) in explanation.steps().zip(locations) {
             if let Some(location) = location {
-                let line =
-                    format!("{:>width$} | {}", place(&location), location.source.as_deref().unwrap_or_default().trim());
+                let source = location.source.as_deref().unwrap_or_default().trim();
+                let line = format!("{:>width$} | {source}", place(&location));
                 let _ = writeln!(out, "{}", line.trim_end());
             }
             let values: Vec<String> = [before, event.after].into_iter().flatten().map(brief).collect();
-            let _ = writeln!(
-                out,
-                "{:>width$} |   {}: {}",
-                "",
-                verb(event.change, event.pos, is_schema),
-                values.join(" -> ")
-            );
+            let verb = verb(event.change, event.pos, is_schema);
+            let _ = writeln!(out, "{:>width$} |   {verb}: {}", "", values.join(" -> "));
         }
     }
     printable(&out)

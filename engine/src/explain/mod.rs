@@ -34,19 +34,16 @@ pub(crate) struct Explanation<'v> {
 pub(crate) fn explain<'v>(vm: &Vm<'v>, documents: &[Item<'v>], query: &Query) -> Result<Vec<Explanation<'v>>> {
     let path = selector::parse(&query.path)?;
     let (mut explanations, mut selected, mut others) = (Vec::new(), Vec::new(), Vec::new());
-    for (document, number) in
-        documents.iter().filter(|document| query.of_data_values || !document.is_empty_document()).zip(1..)
-    {
+    let shown = documents.iter().filter(|document| query.of_data_values || !document.is_empty_document());
+    for (document, number) in shown.zip(1..) {
         let text = |keys: &[&str]| {
             let found = keys.iter().try_fold(document, |item, key| Selector::Key((*key).to_owned()).pick(item.value));
             found.filter(|item| item.value.items().is_none() && !query.of_data_values).map(|item| key_text(item.value))
         };
         let (kind, name) = (text(&["kind"]), text(&["metadata", "name"]));
         vm.keep([&kind, &name].into_iter().flatten().map(String::len).sum())?;
-        if [(&query.kind, &kind), (&query.name, &name)]
-            .iter()
-            .any(|(wanted, found)| wanted.is_some() && wanted != found)
-        {
+        let differs = |wanted: &Option<String>, found| wanted.is_some() && wanted != found;
+        if differs(&query.kind, &kind) || differs(&query.name, &name) {
             others.push((kind, name));
             continue;
         }
@@ -57,10 +54,12 @@ pub(crate) fn explain<'v>(vm: &Vm<'v>, documents: &[Item<'v>], query: &Query) ->
             explanations.push(Explanation { number, kind, name, events });
         }
     }
-    match (explanations.is_empty(), selected.is_empty() && !others.is_empty()) {
-        (false, _) => Ok(explanations),
-        (_, true) => Err(no_such_document(query, others)),
-        _ => Err(no_such_path(query, &suggest::near_paths(vm, &selected, &query.path, &path))),
+    if !explanations.is_empty() {
+        Ok(explanations)
+    } else if selected.is_empty() && !others.is_empty() {
+        Err(no_such_document(query, others))
+    } else {
+        Err(no_such_path(query, &suggest::near_paths(vm, &selected, &query.path, &path)))
     }
 }
 

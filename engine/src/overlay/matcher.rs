@@ -89,10 +89,8 @@ impl<'v> Matcher<'v> {
             Self::Index(wanted) if matches!(place, Node::Int(_)) => vm.equal(wanted, vm.value(place)),
             Self::Index(_) => fail!("overlay.index matches array items and documents, but not the items of a map"),
             Self::MapKey(key) => {
-                let (left, right) = (
-                    value_under(vm, left, key, "an item that it is tried on")?,
-                    value_under(vm, right, key, "the overlay's own item")?,
-                );
+                let left = value_under(vm, left, key, "an item that it is tried on")?;
+                let right = value_under(vm, right, key, "the overlay's own item")?;
                 contains(vm, left, right, 0)
             }
             Self::Not(function) => Ok(!ask(function)?),
@@ -109,7 +107,7 @@ impl<'v> Matcher<'v> {
 }
 
 /// What `by="key"` compares. `side` says which item this is.
-pub(super) fn value_under<'v>(vm: &Vm<'v>, node: Node<'v>, key: Node<'v>, side: &str) -> Result<Node<'v>> {
+fn value_under<'v>(vm: &Vm<'v>, node: Node<'v>, key: Node<'v>, side: &str) -> Result<Node<'v>> {
     let found = match node {
         Node::Map(items) => match vm.find_key(items.get(), key) {
             Some(at) => return Ok(items[at].value),

@@ -5,12 +5,7 @@ use ytt_compiler::diagnostic::{self, Problem, Step};
 use ytt_vm::{Error, Vm};
 use ytt_yaml::{Item, Kind, Node, Pos};
 
-use super::{
-    Editor,
-    directive::Directive,
-    matcher::{Matcher, value_under},
-    problem,
-};
+use super::{Editor, directive::Directive, matcher::Matcher, problem};
 use crate::path::{Path, key_name};
 
 const MOST_MATCHES_SHOWN: usize = 5;
@@ -54,13 +49,12 @@ pub(super) fn no_matcher(right: &Item<'_>, directive: &Directive<'_>, kind: Kind
 pub(super) fn wrong_kind(left: &Item<'_>, right: &Item<'_>) -> Error {
     let (ours, theirs) = (right.value.type_name(), left.value.type_name());
     let subject = if matches!(right.key, Node::Null) { "this".to_owned() } else { key_name(right.key) };
-    let problem = problem(
-        format!("{subject} is of type {ours}, so it cannot be merged into a value of type {theirs}"),
-        right.pos,
-    );
-    let problem = problem.detail_at("target", theirs, "at", left.pos);
-    if right.pos.file.is_supplied() { problem } else { problem.hint("to replace the value, add #@overlay/replace") }
-        .into()
+    let message = format!("{subject} is of type {ours}, so it cannot be merged into a value of type {theirs}");
+    let mut problem = problem(message, right.pos).detail_at("target", theirs, "at", left.pos);
+    if !right.pos.file.is_supplied() {
+        problem = problem.hint("to replace the value, add #@overlay/replace");
+    }
+    problem.into()
 }
 
 #[cold]
@@ -84,13 +78,7 @@ pub(super) fn wrong_count<'v>(
     if found > MOST_MATCHES_SHOWN {
         problem = problem.detail("matched", format!("and {} more", found - MOST_MATCHES_SHOWN));
     }
-    let pattern = match matcher {
-        Some(Matcher::Subset(pattern)) => Some(pattern),
-        Some(Matcher::MapKey(key)) => value_under(vm, right.value, key, "")
-            .ok()
-            .map(|value| Node::map(std::slice::from_ref(vm.alloc(Item::entry(key, value, right.pos))))),
-        _ => None,
-    };
+    let pattern = matcher.and_then(|matcher| matcher.pattern(vm, right.value));
     if let Some(pattern) = pattern.filter(|_| found == 0 || wanted != "1" && wanted != "0 or 1") {
         problem = with_nearest(vm, problem, left, pattern);
     }
@@ -118,14 +106,12 @@ fn missing_key(left: &Editor<'_, '_>, right: &Item<'_>) -> Problem {
 
 /// A few words by which a reader knows an item: a Kubernetes resource's kind and name, or a key.
 fn identify<'v>(vm: &Vm<'v>, item: &Item<'v>) -> String {
-    let field = |path: &[&'v str]| {
-        let child = |item: Item<'v>, key: &&'v str| {
-            Some(item.value.items()?[vm.find_key(item.value.items()?, Node::str(key))?])
-        };
-        path.iter()
-            .try_fold(*item, child)
-            .filter(|found| found.value.as_bytes().is_some() && !found.pos.file.is_supplied())
+    let child = |item: Item<'v>, key: &&'v str| {
+        let items = item.value.items()?;
+        vm.find_key(items, Node::str(key)).map(|at| items[at])
     };
+    let can_be_shown = |found: &Item<'v>| found.value.as_bytes().is_some() && !found.pos.file.is_supplied();
+    let field = |path: &[&'v str]| path.iter().try_fold(*item, child).filter(can_be_shown);
     let kind = field(&["kind"]).map(|kind| key_name(kind.value).trim_matches('"').to_owned());
     let name = field(&["metadata", "name"]).or_else(|| field(&["name"])).map(|name| key_name(name.value));
     let words: Vec<String> = [kind, name].into_iter().flatten().collect();
@@ -157,8 +143,8 @@ fn with_nearest<'v>(vm: &Vm<'v>, mut problem: Problem, left: &Editor<'_, 'v>, pa
     let mut near: Vec<_> = left.live().filter_map(compare).collect();
     near.sort_by(|a, b| a.0.total_cmp(&b.0));
     let best = near.first().map_or(0.0, |nearest| nearest.0);
-    for (_, (difference, pos), item) in near.into_iter().take(MOST_CANDIDATES_SHOWN).filter(|near| near.0 < best + 0.5)
-    {
+    near.truncate(MOST_CANDIDATES_SHOWN);
+    for (_, (difference, pos), item) in near.into_iter().filter(|(distance, ..)| *distance < best + 0.5) {
         problem = problem.detail_at("nearest", format!("{}, where {difference}", identify(vm, &item)), "at", pos);
     }
     problem
@@ -173,11 +159,10 @@ impl Comparison {
                     if vm.charge(1).is_err() {
                         return;
                     }
-                    let is_map = matches!(pattern, Node::Map(_));
                     let path = path.child(pattern, at, wanted);
-                    match if is_map { vm.find_key(items.get(), wanted.key) } else { Some(at) }
-                        .and_then(|at| items.get().get(at))
-                    {
+                    let at =
+                        if matches!(pattern, Node::Map(_)) { vm.find_key(items.get(), wanted.key) } else { Some(at) };
+                    match at.and_then(|at| items.get().get(at)) {
                         Some(child) => self.add(vm, child, wanted.value, &path, depth + 1),
                         None => self.differ(1.0, format!("{path} is missing"), item.pos),
                     }
@@ -185,20 +170,10 @@ impl Comparison {
             }
             (value, _) if value.same(pattern) => {}
             (value, _) => {
-                let likeness = match (value, pattern) {
-                    (Node::Str(a), Node::Str(b))
-                        if a.len().max(b.len()) < 200 && vm.charge(a.len() * b.len() / 8).is_ok() =>
-                    {
-                        strsim::normalized_damerau_levenshtein(&a.to_str_lossy(), &b.to_str_lossy())
-                    }
-                    _ => 0.0,
-                };
                 let name = if matches!(path, Path::Root) { "the value".to_owned() } else { path.to_string() };
-                self.differ(
-                    1.0 - 0.9 * likeness,
-                    format!("{name} is {}, not {}", show(value, item.pos), show(pattern, Pos::NONE)),
-                    item.pos,
-                );
+                let distance = 1.0 - 0.9 * likeness(vm, value, pattern);
+                let difference = format!("{name} is {}, not {}", show(value, item.pos), show(pattern, Pos::NONE));
+                self.differ(distance, difference, item.pos);
             }
         }
     }
@@ -207,4 +182,14 @@ impl Comparison {
         self.distance += distance;
         self.first_difference.get_or_insert((difference, pos));
     }
+}
+
+/// How alike two short strings are, from 0 to 1. Anything else is 0.
+fn likeness(vm: &Vm<'_>, a: Node<'_>, b: Node<'_>) -> f64 {
+    const LONG: usize = 200;
+    let (Node::Str(a), Node::Str(b)) = (a, b) else { return 0.0 };
+    if a.len().max(b.len()) >= LONG || vm.charge(a.len() * b.len() / 8).is_err() {
+        return 0.0;
+    }
+    strsim::normalized_damerau_levenshtein(&a.to_str_lossy(), &b.to_str_lossy())
 }

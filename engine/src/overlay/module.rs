@@ -1,7 +1,9 @@
 //! `@ytt:overlay`: `apply`, and the matchers.
 
+use std::cell::Cell;
+
 use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, fail};
-use ytt_yaml::{Item, Kind, Node, Slice};
+use ytt_yaml::{Item, Kind, Node, Pos, Slice};
 
 use super::{
     Editor, Expectation, Overlay, Style, is_overlay_annotation,
@@ -79,33 +81,50 @@ fn run_matcher<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 }
 
 fn apply<'v>(overlay: Overlay<'_, 'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let (vm, pos) = (overlay.vm, overlay.vm.call_site());
     let Some((left, rights)) = args.positional().split_first() else {
         fail!("expected something to apply overlays to")
     };
-    if let Value::Fragment(Some(Kind::Documents), documents) = left.get() {
-        let mut editor = Editor::new(vm, Kind::Documents, documents.get(), 0)?;
-        for right in rights {
-            match right.get() {
-                Value::Fragment(Some(Kind::Documents), overlays) => {
-                    overlays
-                        .get()
-                        .iter()
-                        .try_for_each(|right| overlay.apply_item(&mut editor, right, &Expectation::default(), 0))?;
-                }
-                other if vm.node(other, pos)?.items().is_none() => {}
-                _ => fail!("documents can only be overlaid with documents, each under an @overlay/match"),
-            }
-        }
-        let documents = without_annotations(vm, Node::array(editor.finish().0), is_overlay_annotation)?;
-        return Ok(Value::documents(documents.items().unwrap_or_default()));
+    let (rights, pos) = (rights.iter().map(Cell::get), overlay.vm.call_site());
+    match left.get() {
+        Value::Fragment(Some(Kind::Documents), documents) => apply_to_documents(overlay, documents.get(), rights, pos),
+        left => apply_to_value(overlay, left, rights, pos),
     }
-    let mut result = Item::element(vm.node(left.get(), pos)?, pos);
+}
+
+fn apply_to_documents<'v>(
+    overlay: Overlay<'_, 'v>,
+    left: &[Item<'v>],
+    rights: impl Iterator<Item = Value<'v>>,
+    pos: Pos,
+) -> Result<Value<'v>> {
+    let vm = overlay.vm;
+    let mut editor = Editor::new(vm, Kind::Documents, left, 0)?;
     for right in rights {
-        if matches!(right.get(), Value::Fragment(Some(Kind::Documents), _)) {
+        if let Value::Fragment(Some(Kind::Documents), documents) = right {
+            for document in documents.get() {
+                overlay.apply_item(&mut editor, document, &Expectation::default(), 0)?;
+            }
+        } else if vm.node(right, pos)?.items().is_some() {
+            fail!("documents can only be overlaid with documents, each under an @overlay/match");
+        }
+    }
+    let documents = without_annotations(vm, Node::array(editor.finish().0), is_overlay_annotation)?;
+    Ok(Value::documents(documents.items().unwrap_or_default()))
+}
+
+fn apply_to_value<'v>(
+    overlay: Overlay<'_, 'v>,
+    left: Value<'v>,
+    rights: impl Iterator<Item = Value<'v>>,
+    pos: Pos,
+) -> Result<Value<'v>> {
+    let vm = overlay.vm;
+    let mut result = Item::element(vm.node(left, pos)?, pos);
+    for right in rights {
+        if matches!(right, Value::Fragment(Some(Kind::Documents), _)) {
             fail!("only documents can be overlaid with documents, and this is of type {}", result.value.type_name());
         }
-        let right = Item::element(vm.node(right.get(), pos)?, pos);
+        let right = Item::element(vm.node(right, pos)?, pos);
         if right.value.items().is_some() && result.value.items().is_some() {
             result = overlay.merge_document(result, right)?;
         } else if right.value.items().is_some() {

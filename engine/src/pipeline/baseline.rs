@@ -10,7 +10,7 @@ use std::sync::{
 
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
-use ytt_compiler::diagnostic::{Error, Result};
+use ytt_compiler::diagnostic::Result;
 use ytt_vm::Vm;
 use ytt_yaml::{FileId, Item, Node};
 
@@ -97,13 +97,14 @@ impl<'v> Library<'v> {
             let vm = Vm::new(arena.borrow_mut(), request.vm_limits());
             let session = vm.alloc(Session { project, shared, request, supplied: &[], log });
             let baseline = Library::new(session, self.root, self.dialect).make_baseline(&vm);
-            baseline
-                .and_then(|baseline| baseline.shareable(&vm))
-                .map_err(|error| error.or_at(vm.last_file()))?
-                .ok_or(None)
+            match baseline.and_then(|baseline| baseline.shareable(&vm)) {
+                Ok(Some(baseline)) => Ok(baseline),
+                Err(error) if error.is_fatal() => Err(Some(error.or_at(vm.last_file()))),
+                _ => Err(None),
+            }
         });
         match kept {
-            Err(Some::<Error>(error)) if error.is_fatal() => Err(error),
+            Err(Some(limit)) => Err(limit),
             kept => Ok(kept.ok()),
         }
     }

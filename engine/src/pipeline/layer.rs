@@ -68,22 +68,9 @@ impl<'v> Layer<'v> {
 
     /// The layer, addressed to a library. `pos` is where the route was written.
     pub fn routed(self, route: &'v str, pos: Pos) -> Result<Self> {
-        let complaint = match route.strip_prefix('@').map(|hops| hops.split('@').map(|hop| (hop, hop.split_once('~'))))
-        {
-            None => Some("must start with @"),
-            Some(mut hops) => hops.find_map(|hop| match hop {
-                ("", _) => Some("has an empty name"),
-                (_, Some((_, ""))) => Some("has an empty alias"),
-                (_, Some((_, alias))) if alias.contains('~') => Some("has two aliases for one library"),
-                _ => None,
-            }),
-        };
-        match complaint {
-            None => Ok(Self { route, ..self }),
-            Some(complaint) => Err(problem(format!("the library reference \"{route}\" {complaint}"), pos)
-                .hint("write @name, @~alias or @name~alias, and one after another for a library within a library")
-                .into()),
-        }
+        let Some(fault) = fault_in(route) else { return Ok(Self { route, ..self }) };
+        let hint = "write @name, @~alias or @name~alias, and one after another for a library within a library";
+        Err(problem(format!("the library reference \"{route}\" {fault}"), pos).hint(hint).into())
     }
 }
 
@@ -103,12 +90,20 @@ impl<'v> Addressed<'v> {
     #[cold]
     pub fn undelivered(&self) -> Problem {
         let what = if self.layer.role == Role::Schema { "this schema is" } else { "these data values are" };
-        problem(
-            format!("{what} for the library {}, but no such library was evaluated", self.layer.route),
-            self.layer.document.pos,
-        )
-        .hint("check the name against library.get(…), and that eval(), export() or data_values() is called on it")
+        let message = format!("{what} for the library {}, but no such library was evaluated", self.layer.route);
+        let hint = "check the name against library.get(…), and that eval(), export() or data_values() is called on it";
+        problem(message, self.layer.document.pos).hint(hint)
     }
+}
+
+fn fault_in(route: &str) -> Option<&'static str> {
+    let Some(hops) = route.strip_prefix('@') else { return Some("must start with @") };
+    hops.split('@').find_map(|hop| match hop.split_once('~') {
+        None if hop.is_empty() => Some("has an empty name"),
+        Some((_, "")) => Some("has an empty alias"),
+        Some((_, alias)) if alias.contains('~') => Some("has two aliases for one library"),
+        _ => None,
+    })
 }
 
 fn route_argument<'v>(vm: &Vm<'v>, reference: &Annotation<'v>) -> Result<&'v str> {

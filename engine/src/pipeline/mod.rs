@@ -40,8 +40,8 @@ pub(crate) const ANNOTATIONS: &[&str] = &[VALUES, SCHEMA, SCHEMA_BY_MATCH, layer
 
 /// Does what the session's request asks.
 pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Leftovers) -> Result<Output> {
-    let root =
-        Library::new(session, DirectoryId::ROOT, session.project.dialect).with_layers(supplied::layers(vm, session)?);
+    let supplied = supplied::layers(vm, session)?;
+    let root = Library::new(session, DirectoryId::ROOT, session.project.dialect).with_layers(supplied);
     let writer = Writer::new(vm, session, leftovers);
     match &session.request.task {
         Task::InspectSchema(format) => writer.document(schema::export(vm, root.schema(vm)?.schema.as_ref(), *format)?),

@@ -7,7 +7,10 @@ use ytt_compiler::{
 use ytt_vm::{Instance, Value, Vm};
 use ytt_yaml::{Item, Node, Unknown};
 
-use super::library::{Context, Library};
+use super::{
+    layer::Addressed,
+    library::{Context, Library},
+};
 use crate::{
     overlay::{MATCH, Style},
     project::{DirectoryId, Source},
@@ -59,9 +62,8 @@ impl<'v> Library<'v> {
             result => result?,
         }
         Error::check(deferred)?;
-        Error::check(
-            context.addressed.iter().filter(|it| !it.is_delivered.get()).map(|it| it.undelivered()).collect(),
-        )?;
+        let undelivered = context.addressed.iter().filter(|addressed| !addressed.is_delivered.get());
+        Error::check(undelivered.map(Addressed::undelivered).collect())?;
         Ok(evaluated)
     }
 
@@ -108,11 +110,9 @@ impl<'v> Library<'v> {
             return;
         };
         if self.root == DirectoryId::ROOT && annotation.pos.file == document.pos.file && document.pos.line == 1 {
-            let problem =
-                Problem::new(Kind::Overlay, "this @overlay/match is on an item, so its document is printed as it is");
-            self.session
-                .log
-                .note(problem.warning().at(annotation.pos).hint("to make the document an overlay, put --- below it"));
+            let message = "this @overlay/match is on an item, so its document is printed as it is";
+            let warning = Problem::new(Kind::Overlay, message).warning().at(annotation.pos);
+            self.session.log.note(warning.hint("to make the document an overlay, put --- below it"));
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     explain::is_record,
     overlay::{self, Style},
     path::{key_name, key_text},
-    project::Role,
+    project::{Role, SCHEMA, VALUES},
     schema::{Schema, validation},
     tree::rewrite,
 };
@@ -151,26 +151,42 @@ impl<'v> Library<'v> {
             return Ok(values);
         }
         let Some(values) = values else { return Ok(Some(layer.document)) };
-        let unfolds = schema.filter(|_| vm.expects_unknowns());
-        if let Some(schema) = unfolds.filter(|_| layer.style == Style::Plain) {
-            // What goes into an unknown value is lost, so it is checked before.
-            schema.check(vm, layer.document, values)?;
+        let merged = match schema {
+            Some(schema) => self.merge_checked(vm, schema, values, layer),
+            None => self.overlay(vm, layer.style).merge_document(values, layer.document),
+        };
+        merged.map(Some)
+    }
+
+    fn merge_checked(
+        self,
+        vm: &Vm<'v>,
+        schema: &Schema<'v>,
+        mut values: Item<'v>,
+        layer: &Layer<'v>,
+    ) -> Result<Item<'v>> {
+        let Layer { mut document, style, .. } = *layer;
+        if vm.expects_unknowns() {
+            if style == Style::Plain {
+                // What goes into an unknown value is lost, so it is checked before.
+                schema.check(vm, document, values)?;
+            }
+            values = schema.unfold(vm, values, &document)?;
         }
-        let values = unfolds.map_or(Ok(values), |schema| schema.unfold(vm, values, &layer.document))?;
-        let admits_keys = schema.filter(|_| layer.style == Style::Annotated);
-        let document = admits_keys.map_or(Ok(layer.document), |schema| schema.admit(vm, layer.document))?;
+        if style == Style::Annotated {
+            document = schema.admit(vm, document)?;
+        }
         let merge = |style| self.overlay(vm, style).merge_document(values, document);
-        match (merge(layer.style), schema) {
-            (merged, None) => merged,
-            (Ok(merged), Some(schema)) => schema.check(vm, merged, values),
+        match merge(style) {
             // A key or a kind that the overlay cannot take is most often one that the schema does not allow.
-            (Err(error), Some(schema)) if error.first().kind == Kind::Overlay => Err(merge(Style::Lenient)
-                .ok()
-                .and_then(|merged| schema.check(vm, merged, values).err())
-                .unwrap_or(error)),
-            (failure, _) => failure,
+            Err(error) if error.first().kind == Kind::Overlay => {
+                if let Ok(merged) = merge(Style::Lenient) {
+                    schema.check(vm, merged, values)?;
+                }
+                Err(error)
+            }
+            merged => schema.check(vm, merged?, values),
         }
-        .map(Some)
     }
 
     /// Adds a layer that has to look at an unknown, one key at a time. The keys that do become unknown themselves.
@@ -238,11 +254,8 @@ fn for_templates<'v>(vm: &Vm<'v>, values: Node<'v>) -> Result<Node<'v>> {
 
 #[cold]
 fn key_is_no_string(item: &Item<'_>) -> Error {
-    let message = format!(
-        "the keys of data values must be strings, but this one is the {} {}",
-        item.key.type_name(),
-        key_name(item.key)
-    );
+    let (kind, key) = (item.key.type_name(), key_name(item.key));
+    let message = format!("the keys of data values must be strings, but this one is the {kind} {key}");
     let hint = match item.key {
         Node::Bool(true) => "YAML reads y, yes and on as true; quote the key, as in \"on\"",
         Node::Bool(false) => "YAML reads n, no and off as false; quote the key, as in \"off\"",
@@ -253,7 +266,7 @@ fn key_is_no_string(item: &Item<'_>) -> Error {
 
 #[cold]
 fn stray_document(document: &Item<'_>, role: Role) -> Error {
-    let name = if role == Role::Schema { crate::project::SCHEMA } else { crate::project::VALUES };
+    let name = if role == Role::Schema { SCHEMA } else { VALUES };
     let problem =
         Problem::new(Kind::Input, format!("a file with an @{name} document can hold no other kind of document"));
     problem.at(document.pos).hint(format!("move this one to a file of its own, or put #@{name} above its ---")).into()

@@ -40,6 +40,24 @@ struct Marks<'a> {
 
 /// The files that are not excluded, each with its class.
 pub(super) fn apply(files: Vec<File>, marks: &[String], vocabulary: Vocabulary) -> Result<Vec<Source>> {
+    let marked = marks_of(&files, marks)?;
+    let some_are_exclusive = marked.iter().any(|marks| marks.exclusive && !marks.exclude);
+    let mut sources = Vec::with_capacity(files.len());
+    for (input, (mut file, marks)) in files.into_iter().zip(marked).enumerate() {
+        if marks.exclude {
+            continue;
+        }
+        if let Some(path) = marks.path {
+            file.path = path.to_owned();
+        }
+        let class = marks.class(&file.path, some_are_exclusive);
+        sources.push(Source::new(file, FileId::program(sources.len()), input, class, vocabulary));
+    }
+    Ok(sources)
+}
+
+/// What the marks say of each file.
+fn marks_of<'a>(files: &[File], marks: &'a [String]) -> Result<Vec<Marks<'a>>> {
     let mut marked = vec![Marks::default(); files.len()];
     for mark in marks {
         let problem = |complaint: &str| input_problem(format!("the file mark '{mark}' {complaint}"));
@@ -61,16 +79,7 @@ pub(super) fn apply(files: Vec<File>, marks: &[String], vocabulary: Vocabulary) 
             return Err(problem.hint("marks go by the paths that --files-inspect lists without them").into());
         }
     }
-    let some_are_exclusive = marked.iter().any(|marks| marks.exclusive && !marks.exclude);
-    let kept = files.into_iter().zip(marked).enumerate().filter(|(_, (_, marks))| !marks.exclude);
-    let source = |(id, (input, (mut file, marks))): (usize, (usize, (File, Marks<'_>)))| {
-        if let Some(path) = marks.path {
-            file.path = path.to_owned();
-        }
-        let class = marks.class(&file.path, some_are_exclusive);
-        Source::new(file, FileId::program(id), input, class, vocabulary)
-    };
-    Ok(kept.enumerate().map(source).collect())
+    Ok(marked)
 }
 
 impl<'a> Marks<'a> {

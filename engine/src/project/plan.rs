@@ -2,11 +2,11 @@
 
 use ytt_compiler::{
     Language,
-    diagnostic::{Error, Kind, Problem, Result},
+    diagnostic::{Error, Result},
 };
 use ytt_yaml::{Annotation, ArgumentValue, FileId, Node, Pos, read};
 
-use super::{Dialect, DirectoryId, Project, Source};
+use super::{Dialect, DirectoryId, Project, Source, input_problem};
 
 pub(crate) const VALUES: &str = "data/values";
 pub(crate) const SCHEMA: &str = "data/values-schema";
@@ -57,32 +57,35 @@ impl Project {
         matches!(role(&self.sources[file.index()], self.dialect), Ok(Some(Role::Schema)))
     }
 
+    /// Compiles the templates and modules outside private libraries, and fails with the faults of them all.
+    pub fn compile_templates(&self) -> Result<()> {
+        let plan = self.plan(DirectoryId::ROOT, self.dialect)?;
+        let sources = plan.templates.iter().map(|&index| &self.sources[index]).filter(|source| !source.class.is_plain);
+        let errors = sources.filter_map(|source| source.unit(self.dialect).err());
+        Error::check(errors.flat_map(Error::into_problems).collect())
+    }
+
     /// Compiles files in about the order that a render needs them.
     pub fn compile_ahead(&self) {
         let own = self.files_below(DirectoryId::ROOT);
         let first = own.iter().copied().filter(|source| may_declare_values(source));
-        first
-            .chain(own.iter().copied())
-            .chain(&self.sources)
-            .for_each(|source| source.compile_unless_claimed(self.dialect));
+        for source in first.chain(own.iter().copied()).chain(&self.sources) {
+            source.compile_unless_claimed(self.dialect);
+        }
     }
 
     fn make_plan(&self, library: DirectoryId, dialect: Dialect) -> Result<Box<Plan>> {
         let mut plan = Box::<Plan>::default();
         let sources = self.files_below(library);
         // Another thread may be compiling too. Waiting for it comes last.
-        sources
-            .iter()
-            .filter(|source| may_declare_values(source))
-            .for_each(|source| source.compile_unless_claimed(dialect));
+        for source in sources.iter().filter(|source| may_declare_values(source)) {
+            source.compile_unless_claimed(dialect);
+        }
         for source in sources {
             let class = source.class;
             if class.for_output && !matches!(class.language, Some(Language::Yaml | Language::Text)) {
-                let problem = Problem::new(
-                    Kind::Input,
-                    format!("{} is marked for output, but is neither YAML nor text", source.path),
-                );
-                return Err(problem.hint("mark its type too, as in type=text-plain").into());
+                let message = format!("{} is marked for output, but is neither YAML nor text", source.path);
+                return Err(input_problem(message).hint("mark its type too, as in type=text-plain").into());
             }
             match role(source, dialect)? {
                 Some(Role::Schema) => plan.schemas.push(source.id.index()),
@@ -105,29 +108,21 @@ fn role(source: &Source, dialect: Dialect) -> Result<Option<Role>> {
     if !may_declare_values(source) {
         return Ok(None);
     }
-    match source.unit(dialect) {
-        Ok(unit) => {
-            if let Some((stray, item)) =
-                unit.item_annotations.iter().find(|(annotation, _)| Role::of(annotation).is_some())
-            {
-                return Err(not_on_a_document(stray, *item));
-            }
-            let has = |role| unit.document_annotations.iter().any(|annotation| Role::of(annotation) == Some(role));
-            Ok([Role::Schema, Role::Values].into_iter().find(|&role| has(role)))
-        }
-        Err(_) if is_ordinary_template(source, dialect) => Ok(None),
-        Err(error) => Err(error),
+    let unit = match source.unit(dialect) {
+        Err(_) if is_ordinary_template(source, dialect) => return Ok(None),
+        unit => unit?,
+    };
+    if let Some((stray, item)) = unit.item_annotations.iter().find(|(annotation, _)| Role::of(annotation).is_some()) {
+        return Err(not_on_a_document(stray, *item));
     }
+    let has = |role| unit.document_annotations.iter().any(|annotation| Role::of(annotation) == Some(role));
+    Ok([Role::Schema, Role::Values].into_iter().find(|&role| has(role)))
 }
 
 #[cold]
 fn not_on_a_document(annotation: &Annotation<'_>, item: Pos) -> Error {
-    let problem = Problem::new(Kind::Input, format!("@{} belongs on a document", annotation.name));
-    problem
-        .at(annotation.pos)
-        .detail_at("found", "an item", "at", item)
-        .hint("put a line with --- right below it")
-        .into()
+    let problem = input_problem(format!("@{} belongs on a document", annotation.name)).at(annotation.pos);
+    problem.detail_at("found", "an item", "at", item).hint("put a line with --- right below it").into()
 }
 
 /// Whether the file is good YAML that declares no values, so that a fault in its code can wait until it runs.

@@ -7,30 +7,27 @@ use crate::{Diagnostic, Location};
 impl Diagnostic {
     /// One JSON object on one line, with no line break.
     pub fn to_json(&self) -> String {
-        to_json(self)
+        let Self { severity, kind, message, location, path, details, hints, trace } = self;
+        let details =
+            details.iter().map(|it| json!({"label": it.label, "text": it.text, "location": place(&it.location)}));
+        let trace = trace.iter().map(|step| json!({"name": step.name, "location": place(&step.location)}));
+        let object = json!({
+            "severity": format!("{severity:?}").to_lowercase(),
+            "kind": format!("{kind:?}").to_lowercase(),
+            "message": message,
+            "location": place(location),
+            "path": path,
+            "details": details.collect::<Value>(),
+            "hints": hints,
+            "trace": trace.collect::<Value>(),
+        });
+        // JSON leaves these controls as they are, and a terminal may act on them.
+        let escaped = |char: char| if char.is_control() { format!("\\u{:04x}", char as u32) } else { char.into() };
+        object.to_string().chars().map(escaped).collect()
     }
 }
 
-fn to_json(diagnostic: &Diagnostic) -> String {
-    let Diagnostic { severity, kind, message, location, path, details, hints, trace } = diagnostic;
-    let details = details.iter().map(|it| json!({"label": it.label, "text": it.text, "location": place(&it.location)}));
-    let trace = trace.iter().map(|step| json!({"name": step.name, "location": place(&step.location)}));
-    let object = json!({
-        "severity": format!("{severity:?}").to_lowercase(),
-        "kind": format!("{kind:?}").to_lowercase(),
-        "message": message,
-        "location": place(location),
-        "path": path,
-        "details": details.collect::<Value>(),
-        "hints": hints,
-        "trace": trace.collect::<Value>(),
-    });
-    // JSON leaves these controls as they are, and a terminal may act on them.
-    let escaped = |char: char| if char.is_control() { format!("\\u{:04x}", char as u32) } else { char.into() };
-    object.to_string().chars().map(escaped).collect()
-}
-
 fn place(location: &Option<Location>) -> Value {
-    let place = |Location { file, line, column, source }: &Location| json!({"file": file, "line": line, "column": column, "source": source});
-    location.as_ref().map_or(Value::Null, place)
+    let Some(Location { file, line, column, source }) = location else { return Value::Null };
+    json!({"file": file, "line": line, "column": column, "source": source})
 }

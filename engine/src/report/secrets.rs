@@ -142,9 +142,8 @@ impl<'a> Secrets<'a> {
             self.searched.update(|bytes| bytes.saturating_add(message.len().saturating_mul(passes)));
             self.searched.get() <= MOST_SEARCHED
         };
-        let Some(found) =
-            affords(SEARCH_COST).then(|| index.found_in(message)).filter(|found| affords(HIDING_COST * found.len()))
-        else {
+        let found = affords(SEARCH_COST).then(|| index.found_in(message));
+        let Some(found) = found.filter(|found| affords(HIDING_COST * found.len())) else {
             *message = "(this text is withheld, since there is too much of it to search for supplied values)".into();
             return;
         };

@@ -82,12 +82,8 @@ impl Page {
     fn leading_steps(&mut self, steps: &[Step]) {
         for (at, run) in steps.split_inclusive(|step| step.location.is_none()).enumerate() {
             let Some((phase, calls)) = run.split_last() else { continue };
-            let _ = writeln!(
-                self.out,
-                "{}{}:",
-                if at == 0 { " " } else { "" },
-                self.paint(Ink::Bold, &printable(&phase.name))
-            );
+            let indent = if at == 0 { " " } else { "" };
+            let _ = writeln!(self.out, "{indent}{}:", self.paint(Ink::Bold, &printable(&phase.name)));
             calls.iter().rev().for_each(|call| self.call("in", call));
             if !calls.is_empty() {
                 self.out.push('\n');
@@ -111,17 +107,10 @@ impl Page {
 
         if let Some(location) = location {
             self.source(location);
-            match location
-                .source
-                .as_ref()
-                .zip(location.column)
-                .and_then(|(source, column)| source.get(..column as usize - 1))
-            {
-                Some(before) => {
-                    self.beside("", &format!("{}{}", blank_out(&printable(before)), self.paint(Ink::Red, "^")))
-                }
-                None if !message_is_heading || !facts.is_empty() => self.beside("", ""),
-                None => {}
+            if let Some(before) = text_before(location) {
+                self.beside("", &format!("{}{}", blank_out(&printable(before)), self.paint(Ink::Red, "^")));
+            } else if !message_is_heading || !facts.is_empty() {
+                self.beside("", "");
             }
         }
         if !message_is_heading {
@@ -176,6 +165,11 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// The source line up to the column, if both are known.
+fn text_before(location: &Location) -> Option<&str> {
+    location.source.as_ref()?.get(..location.column? as usize - 1)
 }
 
 /// Space that is as wide as the text, tabs included.

@@ -204,5 +204,6 @@ fn undeclared(map: &Type<'_>, fields: Fields<'_>, item: &Item<'_>, suggest: bool
 /// Whether the type is a map of a size worth searching, that has the key.
 fn declares(field: &Type<'_>, key: Node<'_>) -> bool {
     const MOST_KEYS_SEARCHED: usize = 64;
-    matches!(field.shape, Shape::Map(fields) if fields.defaults.iter().take(MOST_KEYS_SEARCHED).any(|field| field.key.same(key)))
+    let Shape::Map(fields) = field.shape else { return false };
+    fields.defaults.iter().take(MOST_KEYS_SEARCHED).any(|field| field.key.same(key))
 }

@@ -158,9 +158,7 @@ impl<'a, 'v> Args<'a, 'v> {
         &self,
         options: [&str; M],
     ) -> Result<([Value<'v>; N], Optional<'v, M>)> {
-        let (positional, named) = self.values.split_at(self.positional().len());
-        let required = Self { values: positional, keywords: &[], ..*self }.exactly()?;
-        Ok((required, Self { values: named, ..*self }.unpack([], options)?.1))
+        Ok((self.without_keywords().exactly()?, self.variadic(options)?.1))
     }
 }
 
@@ -198,12 +196,9 @@ impl<'v> Value<'v> {
     fn unfit(self, parameter: &dyn std::fmt::Display, want: &str) -> Error {
         self.wrong_type(match self.type_name() {
             "int" if want == "int" => {
-                format!(
-                    "for parameter {parameter}: {} out of range",
-                    self.as_big_int()
-                        .filter(|int| int.bits() <= 256)
-                        .map_or("the number".to_owned(), |int| int.to_string())
-                )
+                let short = self.as_big_int().filter(|int| int.bits() <= 256);
+                let number = short.map_or("the number".to_owned(), |int| int.to_string());
+                format!("for parameter {parameter}: {number} out of range")
             }
             "string" if want == "string" => format!("for parameter {parameter}: not valid UTF-8"),
             got => format!("for parameter {parameter}: got {got}, want {want}"),

@@ -42,7 +42,7 @@ fn update<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 
 /// The one positional argument that `dict` and `update` may have.
 fn source_of<'v>(args: Args<'_, 'v>) -> Result<Option<Value<'v>>> {
-    Ok(Args { values: args.positional(), keywords: &[], ..args }.between::<0, 1>()?.1[0])
+    Ok(args.without_keywords().between::<0, 1>()?.1[0])
 }
 
 fn insert_pairs<'v>(vm: &Vm<'v>, dict: &Dict<'v>, source: Value<'v>) -> Result<()> {

@@ -69,22 +69,16 @@ impl<'v> Printer<'_, 'v> {
                 builtins::quote(self.out, bytes);
             }
             Value::List(list) => {
-                self.collection(
-                    ["[", "]"],
-                    std::ptr::from_ref(list).addr(),
-                    list.items().iter().map(|x| (None, x.get())),
-                )?;
+                let elements = list.items().iter().map(|element| (None, element.get()));
+                self.collection(["[", "]"], std::ptr::from_ref(list).addr(), elements)?;
             }
             Value::Tuple(items) => {
                 let brackets = ["(", if items.len() == 1 { ",)" } else { ")" }];
                 self.collection(brackets, 0, items.get().iter().map(|x| (None, x.get())))?;
             }
             Value::Dict(dict) => {
-                self.collection(
-                    ["{", "}"],
-                    std::ptr::from_ref(dict).addr(),
-                    dict.entries().map(|(k, v)| (Some(k), v)),
-                )?;
+                let entries = dict.entries().map(|(key, value)| (Some(key), value));
+                self.collection(["{", "}"], std::ptr::from_ref(dict).addr(), entries)?;
             }
             Value::Set(set) => self.collection(["set([", "])"], 0, set.entries().map(|(key, _)| (None, key)))?,
             Value::Range(range) => self.text(&match (range.start, range.stop, range.step) {

@@ -84,9 +84,10 @@ impl<'v> Reader<'_, 'v> {
                 let wanted = "True, a key, a list of keys or a function";
                 let selector = match self.selector(value)? {
                     Some(selector) => selector,
-                    None => Selector::Keys(
-                        Some(list(wanted)?).filter(|keys| !keys.is_empty()).ok_or_else(|| wrong(wanted))?,
-                    ),
+                    None => match list(wanted)? {
+                        [] => return Err(wrong(wanted)),
+                        keys => Selector::Keys(keys),
+                    },
                 };
                 Rule::Unique(self.fitting(keyword, selector)?)
             }
