@@ -40,8 +40,8 @@ pub(super) struct Baseline<'v> {
 pub(super) struct Memo {
     /// A library that is only evaluated once gains nothing from sharing.
     was_needed: AtomicBool,
-    /// `None` for one that cannot be shared.
-    kept: OnceLock<Box<PerDialect<Option<Kept>>>>,
+    /// With validation and without, since its files may evaluate other libraries. `None` if it cannot be shared.
+    kept: OnceLock<Box<[PerDialect<Option<Kept>>; 2]>>,
 }
 
 /// All that a render of its own needs, to make a baseline that outlives every other render.
@@ -78,7 +78,7 @@ impl<'v> Library<'v> {
         if memo.kept.get().is_none() && !memo.was_needed.swap(true, Ordering::Relaxed) {
             return Ok(None);
         }
-        let slot = memo.kept.get_or_init(Box::default).slot(self.dialect);
+        let slot = memo.kept.get_or_init(Box::default)[usize::from(self.skip_validation)].slot(self.dialect);
         if slot.get().is_none() && vm.has_room_for_another() {
             let _ = slot.set(self.keep_baseline()?);
             vm.check_limits(0)?;
@@ -90,7 +90,8 @@ impl<'v> Library<'v> {
     #[cold]
     fn keep_baseline(self) -> Result<Option<Kept>> {
         let Session { project, request, .. } = *self.session;
-        let request = Request { limits: request.limits, cancel: request.cancel.clone(), ..Request::default() };
+        let (limits, cancel) = (request.limits, request.cancel.clone());
+        let request = Request { limits, cancel, skip_validation: self.skip_validation, ..Request::default() };
         let (shared, log, arena) = (Shared::default(), Log::new(project), MutBorrow::new(Bump::new()));
         let kept = Kept::try_new(Stage { project: Arc::clone(project), request, shared, log, arena }, |stage| {
             let Stage { project, request, shared, log, arena } = stage;
