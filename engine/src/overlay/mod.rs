@@ -8,6 +8,7 @@ mod matcher;
 mod merge;
 mod mismatch;
 mod module;
+mod nearest;
 
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Result, Vm};

@@ -1,7 +1,9 @@
 //! The builtin functions, and the methods of strings, lists, dicts and sets. Each is one row of a static table.
 
 mod args;
+mod builtin;
 mod dict;
+mod from_value;
 mod functions;
 mod list;
 mod numbers;
@@ -10,8 +12,10 @@ mod string;
 
 use ytt_compiler::Vocabulary;
 
-pub use args::{Args, Builtin, FromValue, optional};
-pub(crate) use args::{Callable, Iterable};
+pub use args::Args;
+pub use builtin::Builtin;
+pub(crate) use from_value::{Callable, Iterable};
+pub use from_value::{FromValue, optional};
 pub(crate) use functions::FUNCTIONS;
 pub(crate) use string::interpolate;
 pub use string::quote;

@@ -1,0 +1,61 @@
+//! What a builtin is: one row of a static table.
+
+use crate::{Args, Result, Value, Vm, fail};
+
+type Function = for<'a, 'v> fn(&Vm<'v>, Args<'a, 'v>) -> Result<Value<'v>>;
+
+/// A function written in Rust. The VM starts the message of each of its errors with its name.
+pub struct Builtin {
+    /// As in `len`, `upper` or `yaml.decode`.
+    pub name: &'static str,
+    /// The part of the name after the last dot.
+    pub member: &'static str,
+    pub(crate) function: Function,
+    pub(crate) takes_unknowns: bool,
+    pub(crate) is_constant: bool,
+    pub(crate) is_named_in_errors: bool,
+}
+
+impl Builtin {
+    pub const fn new(name: &'static str, function: Function) -> Self {
+        let mut start = name.len();
+        while start > 0 && name.as_bytes()[start - 1] != b'.' {
+            start -= 1;
+        }
+        Self {
+            name,
+            member: name.split_at(start).1,
+            function,
+            takes_unknowns: false,
+            is_constant: false,
+            is_named_in_errors: true,
+        }
+    }
+
+    /// A member of a module that is read, not called. `function` gives its value.
+    pub const fn constant(name: &'static str, function: Function) -> Self {
+        Self { is_constant: true, ..Self::new(name, function) }
+    }
+
+    /// A method that [`crate::Object::call`] runs.
+    pub const fn of_object(name: &'static str) -> Self {
+        Self::new(name, |vm, args| match args.receiver {
+            Value::Object(object) => object.call(vm, args),
+            other => fail!("{} has no such method", other.type_name()),
+        })
+    }
+
+    /// Lets unknown arguments through, for a builtin that only moves them. Any other call with one is deferred.
+    pub const fn taking_unknowns(self) -> Self {
+        Self { takes_unknowns: true, ..self }
+    }
+
+    /// Leaves the messages of its errors as they are, as a function that a template defined does.
+    pub const fn unnamed_in_errors(self) -> Self {
+        Self { is_named_in_errors: false, ..self }
+    }
+
+    pub(crate) fn is_qualified(&self) -> bool {
+        self.name.len() != self.member.len()
+    }
+}
