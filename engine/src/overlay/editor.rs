@@ -5,7 +5,6 @@
 //! The editor of a wide collection stays open inside those above it, so that a thousand overlays copy it once and not a
 //! thousand times. Until it is closed, its item holds the value from before.
 
-use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
 use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, KeyIndex, Kind, Meta, Node, Pos};
@@ -27,7 +26,9 @@ const MOST_OPEN: usize = 8;
 pub(super) struct Editor<'a, 'v> {
     vm: &'a Vm<'v>,
     pub kind: Kind,
-    items: ArenaVec<'v, Item<'v>>,
+    items: Vec<Item<'v>>,
+    /// What a wide collection started as, for as long as items were only added after those.
+    unchanged: Option<&'v [Item<'v>]>,
     /// The file of each document, if these are a library's.
     owners: Option<Vec<usize>>,
     /// The file that takes a document when there is no other.
@@ -48,14 +49,15 @@ impl<'a, 'v> Editor<'a, 'v> {
     /// `spare` is how many items may be added without moving the rest.
     pub fn new(vm: &'a Vm<'v>, kind: Kind, left: &[Item<'v>], spare: usize) -> Result<Self> {
         vm.reserve((left.len() + spare) * size_of::<Item>())?;
-        let mut items = ArenaVec::with_capacity_in(left.len() + spare, vm.arena());
-        items.extend_from_slice_copy(left);
+        let mut items = Vec::with_capacity(left.len() + spare);
+        items.extend_from_slice(left);
         let (keys, lookups, open, removed) = Default::default();
         let has_kept_empty = kind == Kind::Documents;
         Ok(Self {
             vm,
             kind,
             items,
+            unchanged: None,
             owners: None,
             fallback_owner: 0,
             gaps: 0,
@@ -66,6 +68,11 @@ impl<'a, 'v> Editor<'a, 'v> {
             open,
             removed,
         })
+    }
+
+    /// Lets the result share `left`, which this started from, so that adding to it in a loop takes linear memory.
+    pub fn sharing(self, left: &'v [Item<'v>]) -> Self {
+        Self { unchanged: Some(left).filter(|left| left.len() >= WIDE), ..self }
     }
 
     pub fn owned_by(self, owners: Vec<usize>) -> Self {
@@ -79,7 +86,11 @@ impl<'a, 'v> Editor<'a, 'v> {
     pub fn finish(mut self) -> (&'v [Item<'v>], Vec<usize>) {
         self.close_all();
         self.close_gaps();
-        (self.items.into_bump_slice(), self.owners.unwrap_or_default())
+        let items = match self.unchanged {
+            Some(first) => self.vm.concat_items(first, &self.items[first.len()..]),
+            None => self.vm.arena().alloc_slice_copy(&self.items),
+        };
+        (items, self.owners.unwrap_or_default())
     }
 
     /// The finished map or array.
@@ -109,7 +120,7 @@ impl<'a, 'v> Editor<'a, 'v> {
     #[inline]
     pub fn close(&mut self, at: usize) {
         if let Some(editor) = self.take_open(at) {
-            self.items[at].value = editor.into_node();
+            (self.items[at].value, self.unchanged) = (editor.into_node(), None);
             self.lookups.note(self.vm, at, self.items[at].value);
         }
     }
@@ -212,7 +223,7 @@ impl<'a, 'v> Editor<'a, 'v> {
 
     #[inline]
     pub fn set(&mut self, at: usize, item: Item<'v>) {
-        self.items[at] = item;
+        (self.items[at], self.unchanged) = (item, None);
         self.note(at);
     }
 
@@ -224,7 +235,7 @@ impl<'a, 'v> Editor<'a, 'v> {
     }
 
     pub fn remove(&mut self, at: usize) {
-        self.items[at] = GAP;
+        (self.items[at], self.unchanged) = (GAP, None);
         self.gaps += 1;
     }
 
@@ -259,8 +270,9 @@ impl<'a, 'v> Editor<'a, 'v> {
             }
             end = new.before;
         }
-        self.has_kept_empty = self.kind == Kind::Documents;
-        self.lookups = Lookups::default();
+        (self.has_kept_empty, self.unchanged) = (self.kind == Kind::Documents, None);
+        self.lookups.relocate(|at| at + additions.partition_point(|new| new.before <= at));
+        additions.iter().enumerate().for_each(|(earlier, new)| self.note(new.before + earlier));
         Ok(())
     }
 

@@ -79,6 +79,12 @@ impl<'v> Lookups<'v> {
         }
     }
 
+    /// Follows items that have moved but kept their order.
+    pub fn relocate(&mut self, new_place: impl Fn(usize) -> usize) {
+        let places = self.0.iter_mut().flat_map(|lookup| lookup.places.values_mut());
+        places.for_each(|places| places.iter_mut().for_each(|at| *at = new_place(*at)));
+    }
+
     /// Files the new value of an item.
     #[inline]
     pub fn note(&mut self, vm: &Vm<'v>, at: usize, value: Node<'v>) {

@@ -1,7 +1,7 @@
 //! Carrying out the items of an overlay, one at a time and depth first.
 
 use bstr::ByteSlice;
-use ytt_vm::{Result, Value, deferred, fail, too_deep};
+use ytt_vm::{Result, Value, Vm, deferred, fail, too_deep};
 use ytt_yaml::{Item, Kind, MAX_DEPTH, Meta, Node};
 
 use super::{
@@ -9,12 +9,14 @@ use super::{
     directive::{Action, Directive},
     editor::{Addition, Places},
     expectation::Verdict,
+    is_overlay_annotation,
     matcher::contains,
     mismatch, problem,
 };
 use crate::{
     explain::{Change, Record},
     path::key_name,
+    tree::{item_without, without_annotations},
 };
 
 /// One item of the right side, with what it was told from above.
@@ -159,7 +161,7 @@ impl<'a, 'v> Overlay<'a, 'v> {
         }
         let mut children = match left.take_open(at) {
             Some(open) => open,
-            None => Editor::new(self.vm, kind, items, edits.len())?,
+            None => Editor::new(self.vm, kind, items, edits.len())?.sharing(items),
         };
         for child in edits {
             self.apply_item(&mut children, child, &defaults, edit.depth + 1)?;
@@ -249,9 +251,15 @@ impl<'a, 'v> Overlay<'a, 'v> {
 
     #[inline]
     fn noted(self, change: Change, old: Option<Item<'v>>, new: Item<'v>, edit: &Edit<'_, 'v>) -> Result<Item<'v>> {
+        let new = if self.drops_annotations { without_overlay_annotations(self.vm, new)? } else { new };
         let record = Record { change, pos: edit.right.pos, before: old, lost: &[] };
         if self.keeps_history { record.attach(self.vm, new) } else { Ok(new) }
     }
+}
+
+fn without_overlay_annotations<'v>(vm: &Vm<'v>, item: Item<'v>) -> Result<Item<'v>> {
+    let item = Item { value: without_annotations(vm, item.value, is_overlay_annotation)?, ..item };
+    Ok(item_without(vm, &item, is_overlay_annotation)?.unwrap_or(item))
 }
 
 fn refuse_repeated_key<'v>(left: &mut Editor<'_, 'v>, item: &Item<'v>) -> Result<()> {

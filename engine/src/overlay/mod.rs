@@ -38,6 +38,8 @@ pub(crate) struct Overlay<'a, 'v> {
     pub style: Style,
     /// Whether each edit is noted on the item that it made.
     pub keeps_history: bool,
+    /// Whether new items lose their overlay annotations at once, which spares copying their collection to do it later.
+    pub drops_annotations: bool,
 }
 
 /// The documents of a library, each with the file that it belongs to, as overlays change them.

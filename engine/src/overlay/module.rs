@@ -29,7 +29,7 @@ const fn functions<const KEEPS_HISTORY: bool>() -> [Builtin; 8] {
         Builtin::new("overlay.subset", subset).taking_unknowns(),
         Builtin::new(ALL, |_, args| args.exactly::<3>().map(|_| Value::Bool(true))),
         Builtin::new("overlay.apply", |vm, args| {
-            apply(Overlay { vm, style: Style::Annotated, keeps_history: KEEPS_HISTORY }, args)
+            apply(Overlay { vm, style: Style::Annotated, keeps_history: KEEPS_HISTORY, drops_annotations: true }, args)
         }),
         Builtin::new("overlay.index", |vm, args| bind_one::<i64>(vm, args, &INDEX)),
         Builtin::new("overlay.map_key", |vm, args| bind_one::<&[u8]>(vm, args, &MAP_KEY)),

@@ -46,7 +46,7 @@ impl<'v> Library<'v> {
     }
 
     pub fn overlay<'a>(&self, vm: &'a Vm<'v>, style: Style) -> Overlay<'a, 'v> {
-        Overlay { vm, style, keeps_history: self.session.keeps_history() }
+        Overlay { vm, style, keeps_history: self.session.keeps_history(), drops_annotations: false }
     }
 }
 

@@ -1,12 +1,14 @@
 //! Joining strings without copying the long one, so that `s += x` in a loop takes linear time and memory.
 //!
 //! A long result is placed in a buffer with room to spare. Strings are immutable and carry their own length, so writing
-//! just past the end of one, or just before its start, changes no string that exists.
+//! just past the end of one, or just before its start, changes no string that exists. The same goes for the items of a
+//! map or an array that is added to again and again.
 #![allow(unsafe_code)]
 
 use std::{alloc::Layout, marker::PhantomData, ptr::NonNull};
 
 use foldhash::HashMap;
+use ytt_yaml::Item;
 
 use super::out_of_memory;
 use crate::{Result, Vm};
@@ -19,6 +21,8 @@ const LONG: usize = 256;
 pub(crate) struct Ropes<'v> {
     ends: HashMap<usize, Edge>,
     starts: HashMap<usize, Edge>,
+    /// Its edges count items, not bytes.
+    item_ends: HashMap<usize, Edge>,
     arena: PhantomData<&'v u8>,
 }
 
@@ -85,6 +89,28 @@ impl<'v> Vm<'v> {
         starts.insert(start.addr().get(), Edge { at: start, room, used: len });
         ends.insert(end.addr().get(), Edge { at: end, room, used: len });
         Ok(joined)
+    }
+
+    /// `first`, which is not empty, and then `more`. Call [`Vm::reserve`] first.
+    pub fn concat_items(&self, first: &'v [Item<'v>], more: &[Item<'v>]) -> &'v [Item<'v>] {
+        let (ends, len) = (&mut self.ropes.borrow_mut().item_ends, first.len() + more.len());
+        let (start, room, used) = match ends.remove(&first.as_ptr_range().end.addr()) {
+            Some(Edge { at, room, used }) if room >= more.len() && used >= first.len() => {
+                // SAFETY: `first` lies in the buffer and ends at this edge.
+                (unsafe { at.cast::<Item>().sub(first.len()) }, room - more.len(), used + more.len())
+            }
+            edge => {
+                let room = if edge.is_some() { len / 2 } else { 0 };
+                let buffer = self.arena.alloc_slice_fill_with(len + room, |at| first[at.min(first.len() - 1)]);
+                (NonNull::from(buffer).cast(), room, len)
+            }
+        };
+        // SAFETY: the buffer has `first` at `start`, and after that `more.len()` items that belong to no collection.
+        unsafe {
+            start.add(first.len()).as_ptr().copy_from_nonoverlapping(more.as_ptr(), more.len());
+            ends.insert(start.add(len).addr().get(), Edge { at: start.add(len).cast(), room, used });
+            std::slice::from_raw_parts(start.as_ptr(), len)
+        }
     }
 
     #[inline]
