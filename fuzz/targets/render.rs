@@ -19,8 +19,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(!message.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')), "{message:?}");
     assert!(first.output.is_some() || !message.is_empty());
     first.diagnostics.iter().for_each(|diagnostic| drop(diagnostic.to_json()));
-    // A later render has less to do, so it may stay within a limit that the first one met.
-    if !first.diagnostics.iter().any(|diagnostic| diagnostic.kind == ytt_engine::Kind::Limit) {
+    // A later render reuses work and memory, so only one of the two may meet a limit.
+    if !first.diagnostics.iter().chain(second.diagnostics.iter()).any(|diagnostic| diagnostic.kind == ytt_engine::Kind::Limit) {
         assert_eq!(describe(&first), describe(&second));
     }
 });
