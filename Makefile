@@ -98,7 +98,7 @@ test-c: stage
 	capi/tests/run.sh "$(STAGE)/test-c" "$(STAGE)/test-c++"
 
 test-go: stage command
-	test -z "$$(gofmt -l go benches/go | tee /dev/stderr)"
+	! gofmt -l go benches/go | grep .
 	for module in go benches/go; do \
 		(cd $$module && export $(STAGED) YTT_COMMAND="$(BUILT)/ytt" && go vet ./... && go test -race -count=1 ./...) || exit; \
 	done
