@@ -20,7 +20,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(first.output.is_some() || !message.is_empty());
     first.diagnostics.iter().for_each(|diagnostic| drop(diagnostic.to_json()));
     // A later render reuses work and memory, so only one of the two may meet a limit.
-    if !first.diagnostics.iter().chain(second.diagnostics.iter()).any(|diagnostic| diagnostic.kind == ytt_engine::Kind::Limit) {
+    if !first
+        .diagnostics
+        .iter()
+        .chain(second.diagnostics.iter())
+        .any(|diagnostic| diagnostic.kind == ytt_engine::Kind::Limit)
+    {
         assert_eq!(describe(&first), describe(&second));
     }
 });
