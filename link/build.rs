@@ -1,50 +1,52 @@
 //! Links a release build of the command to start sooner. A small render is mostly start-up.
 //!
-//! This is a build script because `cargo install` reads no other configuration from a package. It stands aside for
-//! other targets, and for anyone who has chosen a linker or its options.
+//! This is a build script because `cargo install` reads no other configuration from a package. Each measure is tried on
+//! an empty program first, and left out if this machine's linker or libraries do not allow it.
 
-use std::{env, fs, path::Path, process::Command};
+use std::{env, fs, process::Command};
 
 fn main() {
     println!("cargo::rerun-if-changed=link");
-    let is_usual_target = ["HOST", "TARGET"].map(variable) == ["x86_64-unknown-linux-gnu"; 2];
-    let flags = variable("CARGO_ENCODED_RUSTFLAGS");
-    let is_customised = !variable("RUSTC_LINKER").is_empty() || flags.contains("link") || flags.contains("crt-static");
-    if variable("PROFILE") == "release" && is_usual_target && !is_customised {
-        link_statically();
-        put_hot_functions_together();
+    if variable("PROFILE") != "release" || ["HOST", "TARGET"].map(variable) != ["x86_64-unknown-linux-gnu"; 2] {
+        return;
     }
+    let mut arguments = Vec::new();
+    for measure in [static_libraries(), hot_functions_together()] {
+        if links_with(&[&arguments[..], &measure].concat()) {
+            arguments.extend(measure);
+        }
+    }
+    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
 }
 
 /// `-C target-feature=+crt-static` would rule out `libytt.so`. Instead, the shared libraries that `rustc` asks the
 /// linker for are shadowed by scripts that name the static ones.
-fn link_statically() {
-    let Some(archives) =
-        ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"].into_iter().map(find).collect::<Option<Vec<_>>>()
-    else {
-        return println!(
-            "cargo::warning=glibc's static libraries are not installed, so ytt will start a little slower"
-        );
-    };
+fn static_libraries() -> Vec<String> {
     for name in ["c", "m", "gcc_s", "dl", "pthread", "rt", "util"] {
-        write(&format!("lib{name}.so"), &format!("GROUP ( \"{}\" )\n", archives.join("\" \"")));
+        write(&format!("lib{name}.so"), "GROUP ( -l:libc.a -l:libm.a -l:libgcc_eh.a -l:libgcc.a )\n");
     }
-    pass_to_linker(&[&format!("-L{}", variable("OUT_DIR")), "-static", "-no-pie"]);
+    vec![format!("-L{}", variable("OUT_DIR")), "-static".to_owned(), "-no-pie".to_owned()]
 }
 
 /// Code is paged in as it is first run, and what a render runs is otherwise spread over the whole binary.
 /// A name that no longer exists does no harm.
-fn put_hot_functions_together() {
+fn hot_functions_together() -> Vec<String> {
     let section = |name| format!("  *(.text.{name}* .text.unlikely.{name}*)\n");
     let sections: String = include_str!("hot-functions.txt").lines().map(section).collect();
-    let script = write("hot.ld", &format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n"));
-    pass_to_linker(&["-T", &script]);
+    vec![
+        "-T".to_owned(),
+        write("hot.ld", &format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n")),
+    ]
 }
 
-/// Where the C compiler has a library.
-fn find(library: &str) -> Option<String> {
-    let output = Command::new("cc").arg(format!("-print-file-name={library}")).output().ok()?;
-    Some(String::from_utf8(output.stdout).ok()?.trim().to_owned()).filter(|path| Path::new(path).is_absolute())
+/// Whether an empty program links with these arguments, and then runs.
+fn links_with(arguments: &[String]) -> bool {
+    let (source, program) = (write("probe.rs", "fn main() {}"), format!("{}/probe", variable("OUT_DIR")));
+    let mut rustc = Command::new(variable("RUSTC"));
+    rustc.args([&source, "-o", &program]).args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    [rustc, Command::new(&program)].iter_mut().all(|step| step.output().is_ok_and(|output| output.status.success()))
 }
 
 fn variable(name: &str) -> String {
@@ -55,8 +57,4 @@ fn write(name: &str, content: &str) -> String {
     let path = format!("{}/{name}", variable("OUT_DIR"));
     fs::write(&path, content).expect("the build directory can be written");
     path
-}
-
-fn pass_to_linker(arguments: &[&str]) {
-    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
 }
