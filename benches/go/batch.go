@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"ytt.local/benches/report"
 	"ytt.local/benches/workload"
 )
 
 // A batch has as many jobs as fit in the time for a measurement, between these.
-const fewestJobs, mostJobs = 8, 1000
+const fewestJobs, mostJobs = 8, 5000
 
 func batchComparison() comparison {
 	ways := []report.Way{{Name: "reference in a loop"}, {Name: "ytt batch, 1 thread"}, report.Threaded("ytt batch", *threads)}
@@ -49,15 +50,19 @@ func (r *runner) batch(threads int) []string {
 	return r.commandLine(*ourCommand, "batch", "--each", r.path("jobs"), "--output-dir", r.path("out"), "--jobs", strconv.Itoa(threads))
 }
 
+// writeEnoughJobs estimates twice, as the smallest batch is mostly start-up.
 func (r *runner) writeEnoughJobs(jobs jobs) (count int, err error) {
-	if err := r.writeJobs(jobs, fewestJobs); err != nil {
-		return 0, err
+	count = fewestJobs
+	for range 2 {
+		if err := r.writeJobs(jobs, count); err != nil {
+			return 0, err
+		}
+		elapsed, err := r.time(r.batch(1), os.DevNull)
+		if err != nil {
+			return 0, err
+		}
+		count = min(max(int(time.Duration(count)**budget/elapsed), count), mostJobs)
 	}
-	elapsed, err := r.time(r.batch(1), os.DevNull)
-	if err != nil {
-		return 0, err
-	}
-	count = min(max(int(fewestJobs**budget/elapsed), fewestJobs), mostJobs)
 	return count, r.writeJobs(jobs, count)
 }
 
