@@ -1,4 +1,4 @@
-//! Templates that ask for more than the system has.
+//! Renders on a system that has little memory to give.
 
 use crate::project::Project;
 
@@ -12,5 +12,14 @@ fn running_out_of_address_space_is_an_error() {
     ]);
     for file in ["text.txt", "output.yml", "strings.star"] {
         project.refuses(&format!("ulimit -v 400000; ytt -f {file}"), "the system has no more memory");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_small_render_fits_under_a_tight_limit() {
+    let project = Project::new(&[("a.yml", "a: #@ 1 + 1\n")]);
+    for limit in ["-v 240000", "-v 330000", "-d 240000"] {
+        assert_eq!(project.output(&format!("ulimit {limit}; ytt -f a.yml")), "a: 2\n");
     }
 }
