@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use ytt_yaml::{Annotation, Argument, ArgumentValue, Node};
 
 use super::comments::Directive;
-use crate::context::{Context, Name};
+use crate::context::{Context, Name, Place};
 use crate::diagnostic::Result;
 use crate::syntax::Tokens;
 use crate::syntax::token::{Literal, Symbol, Token, TokenKind};
@@ -29,6 +29,15 @@ impl<'a> Written<'a> {
         let annotation = Annotation { name: context.name(name), pos, arguments: constants.unwrap_or_default() };
         Ok(Self { name, arguments, annotation, is_constant: constants.is_some() })
     }
+}
+
+/// Any other name is allowed, and ignored if it is unknown.
+pub(super) fn refuse_quote_in_name(context: &Context, directive: &Directive) -> Result<()> {
+    if !directive.name.contains('"') {
+        return Ok(());
+    }
+    let cause = "without a space after `#@`, this is an annotation, whose name cannot contain `\"`";
+    Err(context.error(Place::line(directive.at.line), cause).hint(directive.hint_as_code()).into())
 }
 
 /// Anything odd is left for the parser to judge.

@@ -32,6 +32,12 @@ const TEMPLATED_STRINGS: &str = "yaml/text-templated-strings";
 pub(super) const SELF_CLOSING: &str = "/end";
 
 impl Directive<'_> {
+    /// For an annotation that was probably meant as code.
+    pub fn hint_as_code(&self) -> String {
+        let code = format!("{} {}", self.name.trim_start(), self.text);
+        format!("for code, write `#@ {}`", code.trim_end())
+    }
+
     /// What it does for the node that owns it, which starts on `node_line`.
     pub fn role(&self, node_line: u32) -> Role {
         match self.name {

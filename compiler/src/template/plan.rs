@@ -5,7 +5,7 @@
 
 use ytt_yaml::{Item, Kind, Node, Syntax, read};
 
-use super::annotations::Written;
+use super::annotations::{Written, refuse_quote_in_name};
 use super::comments::{Directive, Role};
 use super::{text, warnings};
 use crate::bytecode::MAP_KEY_OVERRIDE;
@@ -226,6 +226,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                     }
                 }
                 Role::Annotation => {
+                    refuse_quote_in_name(self.context, directive)?;
                     warnings::annotation_name(self.context, directive, written);
                     step.annotations.push(Written::read(self.context, directive)?);
                 }

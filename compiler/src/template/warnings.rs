@@ -48,8 +48,7 @@ pub(super) fn annotation_name(context: &mut Context, directive: &Directive, item
         name.starts_with(|first: char| first.is_alphabetic() || first == '\t') && !name.chars().all(is_name_part);
     if is_statement || is_value || is_expression {
         let problem = context.error(at, "without a space after `#@`, this is an unknown annotation and is ignored");
-        let code = format!("{} {}", name.trim_start(), directive.text);
-        context.warn(problem.hint(format!("for code, write `#@ {}`", code.trim_end())));
+        context.warn(problem.hint(directive.hint_as_code()));
     }
 }
 

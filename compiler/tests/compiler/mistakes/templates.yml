@@ -59,3 +59,7 @@ a: |
 
 #@yaml/text-templated-strings
 a: "(@ if True: @)"
+
+a: #@"text"
+
+#@"

@@ -4,7 +4,7 @@ a: 1
 #@ size = 1
 a: #@size
 
-#@load("a.star","a")
+#@load('a.star','a')
 a: 1
 
 #@ if False:
