@@ -2,7 +2,7 @@
 
 use ytt_compiler::diagnostic::Problem;
 use ytt_vm::{Error, Result, Value, Vm};
-use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Node, Pos};
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Kind, Meta, Node, Pos};
 
 use super::{Expectation, matcher::Matcher, problem};
 
@@ -127,6 +127,7 @@ impl<'v> Directive<'v> {
         &self,
         vm: &Vm<'v>,
         item: &Item<'v>,
+        among: Kind,
         inherited: &Expectation<'v>,
     ) -> Result<(Option<Matcher<'v>>, Expectation<'v>)> {
         let Some(annotation) = self.matching else { return Ok((None, *inherited)) };
@@ -134,8 +135,11 @@ impl<'v> Directive<'v> {
         let [by, expects, missing_ok, when] = site.keywords(["by", "expects", "missing_ok", "when"])?;
         let matcher = match by {
             None => None,
-            Some(Value::Str(key)) => Some(Matcher::MapKey(Node::Str(key))),
             Some(function) if function.is_callable() => Some(Matcher::of(vm, function, item.pos)?),
+            Some(other) if matches!(among, Kind::Documents) => {
+                return Err(site.wrong_type("by", "a matcher such as overlay.subset({…})", other));
+            }
+            Some(Value::Str(key)) => Some(Matcher::MapKey(Node::Str(key))),
             Some(other) => return Err(site.wrong_type("by", "a key's name or a matcher", other)),
         };
         Ok((matcher, Expectation { expects, missing_ok, when }.or(inherited)))

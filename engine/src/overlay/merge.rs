@@ -68,7 +68,7 @@ impl<'a, 'v> Overlay<'a, 'v> {
             _ => {}
         }
 
-        let (matcher, mut expectation) = directive.matcher(self.vm, right, edit.inherited)?;
+        let (matcher, mut expectation) = directive.matcher(self.vm, right, left.kind, edit.inherited)?;
         if self.style != Style::Annotated && expectation.is_default() && matcher.is_none() {
             expectation = Expectation::MISSING_OK;
         }
