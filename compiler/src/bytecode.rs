@@ -259,6 +259,9 @@ pub struct Function<'a> {
     pub has_kwargs: bool,
     /// Where `MakeFunction` finds each cell that this function captures.
     pub captures: Vec<Capture>,
+    /// For a function of three parameters, as a matcher is: all that it can see of the second, if that is a map. A key
+    /// has a null if its value is used whole, and otherwise the keys that are read from it in turn.
+    pub reach: Option<Node<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -85,6 +85,18 @@ impl<'v> Budget<'v> {
     }
 }
 
+/// See [`Vm::retain`].
+pub struct Retained<'a> {
+    outside: &'a Cell<usize>,
+    bytes: usize,
+}
+
+impl Drop for Retained<'_> {
+    fn drop(&mut self) {
+        self.outside.update(|outside| outside - self.bytes);
+    }
+}
+
 impl Vm<'_> {
     /// Counts steps: one for each element that a builtin visits.
     #[inline(always)]
@@ -123,12 +135,16 @@ impl Vm<'_> {
         Ok(())
     }
 
+    /// Counts memory outside the arena, which was asked for already, for as long as the result lives.
+    pub fn retain(&self, bytes: usize) -> Retained<'_> {
+        self.budget.outside.update(|outside| outside + bytes);
+        Retained { outside: &self.budget.outside, bytes }
+    }
+
     /// Runs `work`, which may call back into a template, while `bytes` outside the arena wait for it.
     pub fn holding<T>(&self, bytes: usize, work: impl FnOnce() -> T) -> T {
-        self.budget.outside.update(|outside| outside + bytes);
-        let result = work();
-        self.budget.outside.update(|outside| outside - bytes);
-        result
+        let _retained = self.retain(bytes);
+        work()
     }
 
     /// Counts the steps to visit all of `node`, however much of it is shared, before a walk that cannot be stopped.

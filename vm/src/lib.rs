@@ -13,7 +13,7 @@ mod machine;
 mod ops;
 mod value;
 
-pub use budget::Limits;
+pub use budget::{Limits, Retained};
 pub use builtins::{Args, Builtin, FromValue, optional, quote, vocabulary};
 pub(crate) use builtins::{Callable, Iterable};
 pub use error::{Error, Result, deferred, error, too_deep};

@@ -77,6 +77,13 @@ impl KeyIndex {
         self.table.find(key.key_hash(), |&at| items[at as usize].key.same(key)).map(|&at| at as usize)
     }
 
+    /// Forgets the item at `at`, which is about to get a key that equals nothing.
+    pub fn forget(&mut self, items: &[Item<'_>], at: usize) {
+        if let Ok(entry) = self.table.find_entry(items[at].key.key_hash(), |&other| other as usize == at) {
+            entry.remove();
+        }
+    }
+
     /// Forgets the items, so that the index can serve another list.
     pub fn clear(&mut self) {
         self.table.clear();

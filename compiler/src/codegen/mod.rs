@@ -6,6 +6,7 @@ mod calls;
 mod collections;
 mod expressions;
 mod generator;
+mod reach;
 mod statements;
 mod variables;
 
@@ -56,6 +57,7 @@ fn function(context: &mut Context, function: &Function, crowded_line: &mut Optio
         has_args: signature.args.is_some(),
         has_kwargs: signature.kwargs.is_some(),
         captures: frame.captures.to_vec(),
+        reach: frame.uses.and_then(|uses| reach::of(context, uses)),
     };
     index
 }

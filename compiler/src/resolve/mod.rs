@@ -7,11 +7,13 @@ mod undefined;
 
 use bumpalo::Bump;
 
+use crate::bytecode::CompareOp;
 use crate::context::Context;
 use crate::diagnostic::Result;
 use crate::syntax::ast::{
-    Block, Clause, Comprehension, Expr, ExprKind, Function, Identifier, StatementKind, SuffixKind,
+    Block, Clause, Comprehension, Expr, ExprKind, Function, Identifier, StatementKind, SuffixKind, Use,
 };
+use crate::syntax::token::Literal;
 use scopes::Resolver;
 
 pub(crate) fn resolve<'s>(context: &mut Context, scratch: &'s Bump, top_level: &'s Function<'s>) -> Result<()> {
@@ -151,8 +153,12 @@ impl<'s> Resolver<'_, 's, '_> {
     }
 
     fn expression(&mut self, expression: &Expr<'s>) {
+        self.used(expression, Use::default());
+    }
+
+    fn used(&mut self, expression: &Expr<'s>, used: Use<'s>) {
         match expression.kind {
-            ExprKind::Name(name) => self.read(name),
+            ExprKind::Name(name) => self.read(name, used),
             ExprKind::Literal(_) => {}
             ExprKind::List(parts) | ExprKind::Tuple(parts) | ExprKind::Logic { operands: parts, .. } => {
                 self.each(parts)
@@ -163,12 +169,17 @@ impl<'s> Resolver<'_, 's, '_> {
             ExprKind::Arithmetic(first, operations) => {
                 self.each([first].into_iter().chain(operations.iter().map(|next| &next.operand)))
             }
+            ExprKind::Compare(
+                CompareOp::In | CompareOp::NotIn,
+                &Expr { kind: ExprKind::Literal(Literal::String(key)), .. },
+                right,
+            ) => self.used(right, Use { suffixes: &[], tested_key: Some(key) }),
             ExprKind::Compare(_, left, right) => self.each([left, right]),
             ExprKind::Conditional(arms, otherwise) => {
                 self.each(arms.iter().flat_map(|(test, value)| [test, value]).chain([otherwise]))
             }
             ExprKind::Postfix(base, suffixes) => {
-                self.expression(base);
+                self.used(base, Use { suffixes, tested_key: used.tested_key.filter(|_| used.suffixes.is_empty()) });
                 for suffix in suffixes {
                     match suffix.kind {
                         SuffixKind::Attribute(_) => {}

@@ -10,7 +10,7 @@ use super::undefined;
 use crate::bytecode::{Capture, Global, Reg};
 use crate::context::{Context, Name, Place, append};
 use crate::diagnostic::{Error, Problem, Result};
-use crate::syntax::ast::{Binding, Frame, Function, Identifier, Variable};
+use crate::syntax::ast::{Binding, Frame, Function, Identifier, Use, Variable};
 
 /// Globals past this many have no copy in a register, so that a file can have any number.
 const MAX_GLOBAL_COPIES: usize = 4096;
@@ -38,6 +38,7 @@ struct Registers<'s> {
     variables: Vec<&'s Variable>,
     captures: Vec<Capture>,
     capture_indexes: HashMap<*const Variable, u16>,
+    uses: Option<Vec<Use<'s>>>,
 }
 
 impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
@@ -67,7 +68,8 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
     }
 
     pub fn within_function(&mut self, function: &'s Function<'s>, resolve: impl FnOnce(&mut Self)) {
-        self.functions.push(Registers::default());
+        let uses = (function.signature.positional_count == 3).then(Vec::new);
+        self.functions.push(Registers { uses, ..Registers::default() });
         self.within_scope(|resolver| {
             for name in function.signature.names() {
                 let parameter = resolver.add_variable(name, None);
@@ -75,14 +77,15 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             }
             resolve(resolver);
         });
-        let Registers { variables, captures, .. } = self.functions.pop().unwrap_or_default();
+        let Registers { variables, captures, uses, .. } = self.functions.pop().unwrap_or_default();
         if variables.len().max(captures.len()) > Reg::MAX.into() {
             let message = format!("a function may use at most {} variables", Reg::MAX);
             self.problems.push(self.context.limit(Place::line(function.line), message));
         }
         let (variables, captures) =
             (self.scratch.alloc_slice_copy(&variables), self.scratch.alloc_slice_copy(&captures));
-        function.frame.set(Frame { variables, captures });
+        let uses = uses.map(|uses| &*self.scratch.alloc_slice_copy(&uses));
+        function.frame.set(Frame { variables, captures, uses });
     }
 
     pub fn within_comprehension(&mut self, resolve: impl FnOnce(&mut Self)) {
@@ -174,17 +177,17 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
     pub fn update(&mut self, identifier: &Identifier<'s>) {
         let variable = self.declared(identifier);
         variable.is_introduced.set(true);
-        identifier.binding.set(self.binding(variable));
+        identifier.binding.set(self.binding(variable, Use::default()));
         self.mark_assigned(variable);
     }
 
-    pub fn read(&mut self, identifier: &Identifier<'s>) {
+    pub fn read(&mut self, identifier: &Identifier<'s>, used: Use<'s>) {
         // At the top level, a use above a global's first assignment does not mean that global.
         let is_in_order = self.depth() == 0 && !self.in_comprehension;
         let variable = self.visible[identifier.name.0 as usize];
         let name = self.context.name(identifier.name);
         let binding = match (variable.filter(|variable| !is_in_order || variable.is_introduced.get()), name) {
-            (Some(variable), _) => self.binding(variable),
+            (Some(variable), _) => self.binding(variable, used),
             (None, "None") => Binding::None,
             (None, "True") => Binding::Bool(true),
             (None, "False") => Binding::Bool(false),
@@ -196,7 +199,10 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
         identifier.binding.set(binding);
     }
 
-    fn binding(&mut self, variable: &'s Variable) -> Binding<'s> {
+    fn binding(&mut self, variable: &'s Variable, used: Use<'s>) -> Binding<'s> {
+        if let (Some(1), Some(uses)) = (variable.register, &mut self.functions[variable.depth].uses) {
+            uses.push(used);
+        }
         let may_be_unbound = !variable.is_assigned.get();
         let is_own = variable.depth == self.depth();
         match variable.slot {

@@ -1,8 +1,8 @@
 //! Deciding whether an item of the left side is meant. The module's own matchers run natively, on nodes.
 
-use std::ptr;
+use std::{cell::Cell, ptr};
 
-use ytt_vm::{Builtin, Cells, Result, Value, Vm, deferred, error, fail, too_deep};
+use ytt_vm::{Builtin, Result, Value, Vm, deferred, error, fail, too_deep};
 use ytt_yaml::{MAX_DEPTH, Node, Pos};
 
 use super::module::{ALL, AND, INDEX, MAP_KEY, NOT, OR, SUBSET};
@@ -15,20 +15,34 @@ pub(super) enum Matcher<'v> {
     /// Both sides are maps with the same value under this key.
     MapKey(Node<'v>),
     Subset(Node<'v>),
-    Not(Value<'v>),
-    Every(Cells<'v>),
-    Any(Cells<'v>),
+    Not(&'v Operand<'v>),
+    Every(&'v [Operand<'v>]),
+    Any(&'v [Operand<'v>]),
     Function(Value<'v>),
 }
 
-/// What a matcher is asked about.
-#[derive(Clone, Copy)]
-pub(super) struct Candidate<'v> {
-    /// The index, or in a map the key.
-    pub place: Node<'v>,
-    pub left: Node<'v>,
-    pub right: Node<'v>,
+/// A matcher within another. It is read once, when it is first used.
+pub(super) struct Operand<'v> {
+    function: Value<'v>,
+    matcher: Cell<Option<Matcher<'v>>>,
 }
+
+impl<'v> Operand<'v> {
+    fn new(function: Value<'v>) -> Self {
+        Self { function, matcher: Cell::new(None) }
+    }
+
+    pub fn matcher(&self, vm: &Vm<'v>) -> Result<Matcher<'v>> {
+        let matcher = self.matcher.get().map_or_else(|| Matcher::of(vm, self.function, Pos::NONE), Ok)?;
+        self.matcher.set(Some(matcher));
+        Ok(matcher)
+    }
+}
+
+/// Gives the left item's value, as far as a pattern of keys reaches into it. A null stands for all of a value.
+pub(super) trait Left<'v>: FnMut(Node<'v>) -> Result<Node<'v>> {}
+
+impl<'v, F: FnMut(Node<'v>) -> Result<Node<'v>>> Left<'v> for F {}
 
 impl<'v> Matcher<'v> {
     /// The native form of a callable, if it has one.
@@ -43,13 +57,17 @@ impl<'v> Matcher<'v> {
 
     pub fn native(vm: &Vm<'v>, builtin: &Builtin, receiver: Value<'v>, pos: Pos) -> Result<Option<Self>> {
         let is = |known: &Builtin| ptr::eq(builtin, known);
+        let operands = || {
+            let functions = receiver.as_cells().unwrap_or_default();
+            vm.slice_with(functions.len(), |at| Operand::new(functions[at].get()))
+        };
         Ok(Some(match () {
             () if is(&SUBSET) => Self::Subset(vm.node(receiver, pos)?),
             () if is(&MAP_KEY) => Self::MapKey(vm.node(receiver, pos)?),
             () if is(&INDEX) => Self::Index(receiver),
-            () if is(&NOT) => Self::Not(receiver),
-            () if is(&AND) => Self::Every(receiver.as_cells().unwrap_or_default()),
-            () if is(&OR) => Self::Any(receiver.as_cells().unwrap_or_default()),
+            () if is(&NOT) => Self::Not(vm.alloc(Operand::new(receiver))),
+            () if is(&AND) => Self::Every(operands()?),
+            () if is(&OR) => Self::Any(operands()?),
             () if builtin.name == ALL => Self::All,
             () => return Ok(None),
         }))
@@ -67,36 +85,39 @@ impl<'v> Matcher<'v> {
         }
     }
 
+    /// `place` is the item's index, or in a map its key.
     #[inline]
-    pub fn matches(&self, vm: &Vm<'v>, candidate: &Candidate<'v>) -> Result<bool> {
+    pub fn matches(&self, vm: &Vm<'v>, place: Node<'v>, left: &mut impl Left<'v>, right: Node<'v>) -> Result<bool> {
         match *self {
             Self::All => Ok(true),
-            Self::Subset(pattern) => contains(vm, candidate.left, pattern, 0),
-            _ => self.matches_slowly(vm, candidate),
+            Self::Subset(pattern) => contains(vm, left(pattern)?, pattern, 0),
+            _ => self.matches_slowly(vm, place, left, right),
         }
     }
 
-    fn matches_slowly(&self, vm: &Vm<'v>, candidate: &Candidate<'v>) -> Result<bool> {
-        let Candidate { place, left, right } = *candidate;
-        let ask = |function: Value<'v>| vm.nested(|| Self::of(vm, function, Pos::NONE)?.matches(vm, candidate));
-        let first_that_is = |wanted: bool, functions: Cells<'v>| {
-            vm.charge(functions.len())?;
-            let mut answers = functions.iter().map(|function| ask(function.get()));
+    fn matches_slowly(&self, vm: &Vm<'v>, place: Node<'v>, left: &mut impl Left<'v>, right: Node<'v>) -> Result<bool> {
+        let mut ask = |operand: &Operand<'v>| vm.nested(|| operand.matcher(vm)?.matches(vm, place, left, right));
+        let mut first_that_is = |wanted: bool, operands: &[Operand<'v>]| {
+            vm.charge(operands.len())?;
+            let mut answers = operands.iter().map(&mut ask);
             answers.find(|answer| answer.as_ref().map_or(true, |answer| *answer == wanted)).unwrap_or(Ok(!wanted))
         };
         match *self {
-            Self::All | Self::Subset(_) => self.matches(vm, candidate),
+            Self::All | Self::Subset(_) => self.matches(vm, place, left, right),
             Self::Index(wanted) if matches!(place, Node::Int(_)) => vm.equal(wanted, vm.value(place)),
             Self::Index(_) => fail!("overlay.index matches array items and documents, but not the items of a map"),
             Self::MapKey(key) => {
+                let left = left(self.pattern(vm, right).unwrap_or(Node::Null))?;
                 let left = value_under(vm, left, key, "an item that it is tried on")?;
                 let right = value_under(vm, right, key, "the overlay's own item")?;
                 contains(vm, left, right, 0)
             }
-            Self::Not(function) => Ok(!ask(function)?),
-            Self::Every(functions) => first_that_is(false, functions),
-            Self::Any(functions) => first_that_is(true, functions),
+            Self::Not(operand) => Ok(!ask(operand)?),
+            Self::Every(operands) => first_that_is(false, operands),
+            Self::Any(operands) => first_that_is(true, operands),
             Self::Function(function) => {
+                let reach = if let Value::Function(closure) = function { closure.function.reach } else { None };
+                let left = left(reach.unwrap_or(Node::Null))?;
                 match vm.call(function, &[place, left, right].map(|node| vm.value(node)))?.known()? {
                     Value::Bool(matches) => Ok(matches),
                     other => fail!("a matcher must return True or False, not {}", other.type_name()),

@@ -7,7 +7,7 @@ use ytt_yaml::{Item, Kind, MAX_DEPTH, Meta, Node};
 use super::{
     Editor, Expectation, Overlay, Style,
     directive::{Action, Directive},
-    editor::{Addition, Places},
+    editor::{Places, Spot},
     expectation::Verdict,
     is_overlay_annotation,
     matcher::contains,
@@ -35,7 +35,7 @@ impl<'a, 'v> Overlay<'a, 'v> {
         inherited: &Expectation<'v>,
         depth: usize,
     ) -> Result<()> {
-        left.forget_kept_empty();
+        left.prepare();
         let edit = Edit { right, directive: Directive::of(right)?, inherited, depth };
         self.match_and_act(left, &edit).map_err(|error| mismatch::from_item(error, right.pos))
     }
@@ -92,7 +92,7 @@ impl<'a, 'v> Overlay<'a, 'v> {
 
     fn act(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>, action: Action<'v>, places: &[usize]) -> Result<()> {
         let right = edit.right;
-        if !matches!(action, Action::Merge) {
+        if !matches!(action, Action::Merge | Action::Insert { via: None, .. } | Action::Assert { via: None }) {
             places.iter().for_each(|&at| left.close(at));
         }
         match action {
@@ -108,25 +108,18 @@ impl<'a, 'v> Overlay<'a, 'v> {
                 if self.keeps_history {
                     left.removed.push(self.noted(Change::Removed, Some(left.get(at)), left.get(at), edit)?);
                 }
-                left.remove(at);
+                left.remove(at)
+            }),
+            Action::Insert { before, after, via } => places.iter().try_for_each(|&at| {
+                for spot in [before.then_some(Spot::Before(at)), after.then_some(Spot::After(at))].into_iter().flatten()
+                {
+                    let item = self.new_item(left.kind, right, via, left.get(at).value)?;
+                    left.add(self.noted(Change::Added, None, item, edit)?, spot)?;
+                }
                 Ok(())
             }),
-            Action::Insert { before, after, via } => {
-                let mut additions = Vec::new();
-                for &at in places {
-                    for (_, place) in [(before, at), (after, at + 1)].into_iter().filter(|(wanted, _)| *wanted) {
-                        let item = self.new_item(left.kind, right, via, left.get(at).value)?;
-                        additions.push(Addition {
-                            item: self.noted(Change::Added, None, item, edit)?,
-                            before: place,
-                            beside: at,
-                        });
-                    }
-                }
-                left.insert(&additions)
-            }
             Action::Assert { via } => places.iter().try_for_each(|&at| {
-                self.assert(left.get(at), right, via)?;
+                self.assert(Item { value: left.seen_by(at, right.value)?, ..left.get(at) }, right, via)?;
                 self.merge_into(left, at, edit, false)
             }),
         }
@@ -152,8 +145,7 @@ impl<'a, 'v> Overlay<'a, 'v> {
                 let pos = if left.kind == Kind::Documents { old.pos } else { right.pos };
                 let new = self.spelt_as(Item { value: right.value, pos, ..old }, right);
                 left.close(at);
-                left.set(at, self.noted(Change::Merged, Some(old), new, edit)?);
-                return Ok(());
+                return left.set(at, self.noted(Change::Merged, Some(old), new, edit)?);
             }
         };
         if edit.depth >= MAX_DEPTH {
@@ -175,8 +167,7 @@ impl<'a, 'v> Overlay<'a, 'v> {
         };
         let new = if right.meta.is_some_and(|meta| meta.tag.is_some()) { self.spelt_as(new, right) } else { new };
         let record = Record { change: Change::Edited, pos: right.pos, before: Some(old), lost };
-        left.set(at, if self.keeps_history { record.attach(self.vm, new)? } else { new });
-        Ok(())
+        left.set(at, if self.keeps_history { record.attach(self.vm, new)? } else { new })
     }
 
     fn replace(self, left: &mut Editor<'a, 'v>, at: usize, edit: &Edit<'_, 'v>, via: Option<Value<'v>>) -> Result<()> {
@@ -184,19 +175,17 @@ impl<'a, 'v> Overlay<'a, 'v> {
         let new =
             self.noted(Change::Replaced, Some(old), self.new_item(left.kind, edit.right, via, old.value)?, edit)?;
         if left.kind != Kind::Map || new.key.same(old.key) {
-            left.set(at, new);
-        } else {
-            refuse_repeated_key(left, &new)?;
-            left.set_with_new_key(at, new);
+            return left.set(at, new);
         }
-        Ok(())
+        refuse_repeated_key(left, &new)?;
+        left.set_with_new_key(at, new)
     }
 
     fn add(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>, item: Item<'v>) -> Result<()> {
         if left.kind == Kind::Map && edit.directive.matching.is_some() {
             refuse_repeated_key(left, &item)?;
         }
-        left.push(self.noted(Change::Added, None, item, edit)?)
+        left.add(self.noted(Change::Added, None, item, edit)?, Spot::End)
     }
 
     /// The right item, with the value that `via` makes of both sides if there is one.

@@ -3,7 +3,6 @@
 mod directive;
 mod editor;
 mod expectation;
-mod lookup;
 mod matcher;
 mod merge;
 mod mismatch;

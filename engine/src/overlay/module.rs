@@ -5,10 +5,7 @@ use std::cell::Cell;
 use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, fail};
 use ytt_yaml::{Item, Kind, Node, Pos, Slice};
 
-use super::{
-    Editor, Expectation, Overlay, Style, is_overlay_annotation,
-    matcher::{Candidate, Matcher},
-};
+use super::{Editor, Expectation, Overlay, Style, is_overlay_annotation, matcher::Matcher};
 use crate::tree::without_annotations;
 
 pub(super) const ALL: &str = "overlay.all";
@@ -71,13 +68,10 @@ fn run_matcher<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     }
     // What a matcher does not look at need not be YAML.
     let node = |value, is_ignored| if is_ignored { Ok(Node::Null) } else { vm.node(value, pos) };
-    let candidate = Candidate {
-        place: node(place, is(&SUBSET) || is(&MAP_KEY))?,
-        left: node(left, is(&INDEX))?,
-        right: node(right, is(&INDEX) || is(&SUBSET))?,
-    };
+    let place = node(place, is(&SUBSET) || is(&MAP_KEY))?;
+    let (left, right) = (node(left, is(&INDEX))?, node(right, is(&INDEX) || is(&SUBSET))?);
     let matcher = Matcher::native(vm, args.builtin, args.receiver, pos)?.unwrap_or(Matcher::All);
-    matcher.matches(vm, &candidate).map(Value::Bool)
+    matcher.matches(vm, place, &mut |_| Ok(left), right).map(Value::Bool)
 }
 
 fn apply<'v>(overlay: Overlay<'_, 'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
@@ -119,17 +113,19 @@ fn apply_to_value<'v>(
     pos: Pos,
 ) -> Result<Value<'v>> {
     let vm = overlay.vm;
-    let mut result = Item::element(vm.node(left, pos)?, pos);
+    let left = vm.node(left, pos)?;
+    let mut editor = Editor::new(vm, Kind::Documents, &[Item::element(left, pos)], 0)?;
     for right in rights {
         if matches!(right, Value::Fragment(Some(Kind::Documents), _)) {
-            fail!("only documents can be overlaid with documents, and this is of type {}", result.value.type_name());
+            fail!("only documents can be overlaid with documents, and this is of type {}", left.type_name());
         }
         let right = Item::element(vm.node(right, pos)?, pos);
-        if right.value.items().is_some() && result.value.items().is_some() {
-            result = overlay.merge_document(result, right)?;
+        if right.value.items().is_some() && left.items().is_some() {
+            overlay.apply_to_first(&mut editor, &right)?;
         } else if right.value.items().is_some() {
-            fail!("a value of type {} cannot be overlaid with a {}", result.value.type_name(), right.value.type_name());
+            fail!("a value of type {} cannot be overlaid with a {}", left.type_name(), right.value.type_name());
         }
     }
-    Ok(vm.value(without_annotations(vm, result.value, is_overlay_annotation)?))
+    editor.close(0);
+    Ok(vm.value(without_annotations(vm, editor.get(0).value, is_overlay_annotation)?))
 }

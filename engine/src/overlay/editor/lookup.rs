@@ -8,10 +8,7 @@ use foldhash::HashMap;
 use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, Node};
 
-use super::{
-    editor::{Places, is_gap},
-    matcher::Matcher,
-};
+use super::{Editor, GAP, Places};
 
 /// Below this many items, or before this many searches with one shape, a scan is cheaper.
 const FEWEST_ITEMS: usize = 32;
@@ -20,10 +17,7 @@ const MOST_SHAPES: usize = 8;
 /// Deeper parts of a pattern, and the items of its arrays, are left to the full match.
 const DEEPEST: usize = 4;
 
-#[derive(Default)]
-pub(super) struct Lookups<'v>(Vec<Lookup<'v>>);
-
-struct Lookup<'v> {
+pub(super) struct Lookup<'v> {
     shape: Node<'v>,
     searches: usize,
     /// Empty until there have been enough searches.
@@ -39,58 +33,56 @@ enum Print {
     Unknown,
 }
 
-impl<'v> Lookups<'v> {
-    /// The only places that can match, in order; `None` if every item has to be tried.
-    pub fn narrow(
-        &mut self,
-        vm: &Vm<'v>,
-        items: &[Item<'v>],
-        matcher: &Matcher<'v>,
-        pattern: Node<'v>,
-    ) -> Result<Option<Places>> {
-        if items.len() < FEWEST_ITEMS {
-            return Ok(None);
-        }
-        let known = self.0.iter().position(|lookup| same_shape(lookup.shape, pattern, 0));
-        if known.is_none() && self.0.len() < MOST_SHAPES {
-            self.0.push(Lookup {
-                shape: pattern,
-                searches: 1,
-                places: HashMap::default(),
-                has_misfits: false,
-                has_unknowns: false,
-            });
-        }
-        let Some(lookup) = known.map(|at| &mut self.0[at]) else { return Ok(None) };
-        lookup.searches += 1;
-        if lookup.searches == FEWEST_SEARCHES {
-            vm.keep(items.len() * size_of::<(u64, Places)>())?;
-            lookup.places.reserve(items.len());
-            let live = items.iter().enumerate().filter(|(_, item)| !is_gap(item));
-            live.for_each(|(at, item)| lookup.file(vm, at, item.value));
-        }
-        let must_scan = lookup.has_unknowns || lookup.has_misfits && matches!(matcher, Matcher::MapKey(_));
-        match print(vm, pattern, pattern, 0) {
-            Print::Hash(hash) if lookup.searches >= FEWEST_SEARCHES && !must_scan => {
-                let places = lookup.places.get(&hash).cloned().unwrap_or_default();
-                vm.charge(places.len()).map(|()| Some(places))
-            }
-            _ => Ok(None),
-        }
+impl<'v> Editor<'_, 'v> {
+    pub(super) fn is_worth_a_lookup(&self) -> bool {
+        self.items.len() >= FEWEST_ITEMS
     }
 
-    /// Follows items that have moved but kept their order.
-    pub fn relocate(&mut self, new_place: impl Fn(usize) -> usize) {
-        let places = self.0.iter_mut().flat_map(|lookup| lookup.places.values_mut());
-        places.for_each(|places| places.iter_mut().for_each(|at| *at = new_place(*at)));
+    /// The only places whose items can contain `pattern`; `None` if every item has to be tried.
+    pub(super) fn filed(&mut self, pattern: Node<'v>, misfits_fail: bool) -> Result<Option<&[usize]>> {
+        let Some(which) = self.lookups.iter().position(|lookup| same_shape(lookup.shape, pattern, 0)) else {
+            if self.lookups.len() < MOST_SHAPES {
+                let (places, has_misfits, has_unknowns) = Default::default();
+                self.lookups.push(Lookup { shape: pattern, searches: 1, places, has_misfits, has_unknowns });
+            }
+            return Ok(None);
+        };
+        self.lookups[which].searches += 1;
+        if self.lookups[which].searches == FEWEST_SEARCHES {
+            self.vm.keep(self.items.len() * size_of::<(u64, Places)>())?;
+            self.lookups[which].places.reserve(self.items.len());
+            for at in 0..self.items.len() {
+                if !self.is_gap(at) {
+                    self.file_in(which, at)?;
+                }
+            }
+        }
+        let lookup = &mut self.lookups[which];
+        let must_scan = lookup.searches < FEWEST_SEARCHES || lookup.has_unknowns || lookup.has_misfits && misfits_fail;
+        let (Print::Hash(hash), false) = (print(self.vm, pattern, pattern, 0), must_scan) else { return Ok(None) };
+        let Some(places) = lookup.places.get_mut(&hash) else { return Ok(Some(&[])) };
+        // An item that is removed and added again and again would leave ever more of them.
+        if places.len() < FEWEST_ITEMS {
+            places.retain(|at| self.items[*at].pos != GAP.pos);
+        }
+        Ok(Some(places))
     }
 
     /// Files the new value of an item.
     #[inline]
-    pub fn note(&mut self, vm: &Vm<'v>, at: usize, value: Node<'v>) {
-        for lookup in self.0.iter_mut().filter(|lookup| lookup.searches >= FEWEST_SEARCHES) {
-            lookup.file(vm, at, value);
+    pub(super) fn file(&mut self, at: usize) -> Result<()> {
+        for which in 0..self.lookups.len() {
+            if self.lookups[which].searches >= FEWEST_SEARCHES {
+                self.file_in(which, at)?;
+            }
         }
+        Ok(())
+    }
+
+    fn file_in(&mut self, which: usize, at: usize) -> Result<()> {
+        let value = self.seen_by(at, self.lookups[which].shape)?;
+        self.lookups[which].file(self.vm, at, value);
+        Ok(())
     }
 }
 

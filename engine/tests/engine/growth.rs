@@ -1,0 +1,149 @@
+//! Work that must stay linear. Each project is so large that a square would pass the limits many times over.
+
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
+
+use crate::case::Case;
+
+const SIZE: usize = 4000;
+const LOADS: &str = "#@ load('@ytt:overlay', 'overlay')\n";
+const INVENTORY: &str = "overlay.subset({'kind': 'Inventory'})";
+const HOST: &str = "overlay.subset({'name': 'h%d' % i})";
+const RELABEL: &str = "metadata:\n  labels: #@ {'k%d' % i: 'new'}";
+
+/// Renders `template`, in which `N` is the size, with so many steps and bytes for each unit of it.
+#[track_caller]
+fn render(size: usize, steps: usize, bytes: usize, template: &str) -> String {
+    let template = template.replace("(N)", &format!("({size})"));
+    let text = format!("growth\nmax-steps {}\nmax-memory {}\n-- t.yml\n{LOADS}{template}", steps * size, bytes * size);
+    let case = Case::parse(&text).unwrap();
+    let output = case.program().unwrap().render(&case.request).into_result();
+    String::from_utf8_lossy(output.unwrap_or_else(|error| panic!("{error}\n{template}")).stream()).into_owned()
+}
+
+#[track_caller]
+fn render_linear(template: &str) -> String {
+    render(SIZE, 200, 4000, template)
+}
+
+/// A wide document, and an overlay for each `i`.
+fn overlays(by: &str, edit: &str) -> String {
+    format!(
+        "---\nkind: Inventory\nmetadata:\n  name: main\n  labels: #@ {{'k%d' % i: i for i in range(N)}}\n\
+         hosts: #@ [{{'name': 'h%d' % i, 'role': 'web'}} for i in range(N)]\n\
+         #@ for/end i in range(N):\n#@overlay/match by={by}\n---\n{edit}"
+    )
+}
+
+fn host_overlays(by: &str, action: &str) -> String {
+    overlays(INVENTORY, &format!("hosts:\n#@overlay/match by={by}\n#@overlay/{action}\n- role: new"))
+}
+
+#[test]
+fn inserting_and_removing() {
+    let after_each = render_linear(&host_overlays(HOST, "insert after=True"));
+    assert_eq!(after_each.matches("  role: web\n- role: new\n").count(), SIZE);
+    assert_eq!(render_linear(&host_overlays("overlay.index(2 * i)", "insert after=True")), after_each);
+    let in_front = render_linear(&host_overlays("overlay.index(0)", "insert before=True"));
+    assert!(in_front.contains(&format!("hosts:\n{}- name: h0\n", "- role: new\n".repeat(SIZE))));
+    assert!(render_linear(&host_overlays("overlay.index(0)", "remove")).ends_with("hosts: []\n"));
+}
+
+#[test]
+fn combined_matchers_find_an_item_without_trying_all() {
+    for by in [
+        format!("overlay.and_op(overlay.subset({{'role': 'web'}}), {HOST})"),
+        format!("overlay.and_op({HOST}, lambda index, left, right: index >= 0)"),
+        format!("overlay.or_op(overlay.subset({{'name': 'none'}}), {HOST})"),
+    ] {
+        assert_eq!(render_linear(&host_overlays(&by, "merge")).matches("role: new").count(), SIZE, "{by}");
+    }
+}
+
+#[test]
+fn a_matcher_that_tries_every_item_allocates_for_none() {
+    let by = format!("overlay.not_op(overlay.not_op({HOST}))");
+    assert_eq!(render(400, 4000, 4000, &host_overlays(&by, "merge")).matches("role: new").count(), 400);
+}
+
+#[test]
+fn matchers_copy_only_what_they_look_at() {
+    for by in [
+        &format!("overlay.and_op({INVENTORY}, overlay.not_op(overlay.subset({{'metadata': {{'name': 'x'}}}})))"),
+        "lambda _, left, right: left['kind'].startswith('Inv') and left['metadata']['name'] == 'main'",
+        "lambda _, left, right: 'labels' in left['metadata'] and 'spec' not in left",
+    ] {
+        assert_eq!(render_linear(&overlays(by, RELABEL)).matches(": new").count(), SIZE, "{by}");
+    }
+    let appended = render_linear(&overlays("overlay.subset({'hosts': [{'name': 'h0'}]})", "hosts: [new]"));
+    assert_eq!(appended.matches("- new").count(), SIZE);
+    render_linear(&overlays(INVENTORY, "#@overlay/assert\nmetadata:\n  labels: #@ {'k%d' % i: i}"));
+}
+
+#[test]
+fn many_wide_collections_are_edited_in_turn() {
+    let template = "#@ for/end _ in range(12):\n---\nlabels: #@ {'k%d' % i: i for i in range(N)}\n\
+        #@ for/end i in range(N):\n#@overlay/match by=overlay.all, expects=12\n---\nlabels: #@ {'k%d' % i: 'new'}";
+    assert_eq!(render(1000, 500, 6000, template).matches(": new").count(), 12 * 1000);
+}
+
+#[test]
+fn one_call_applies_many_overlays() {
+    let template = "--- #@ overlay.apply({'k%d' % i: i for i in range(N)}, *[{'k%d' % i: 'new'} for i in range(N)])";
+    assert_eq!(render_linear(template).matches(": new").count(), SIZE);
+}
+
+/// What finds hosts, where `K` is a small number.
+const MATCHERS: &[&str] = &[
+    "overlay.index(K)",
+    "overlay.subset({'name': K})",
+    "overlay.subset({'name': K})",
+    "overlay.subset({'tags': {'t1': K}})",
+    "overlay.subset({'ports': [K]})",
+    "'name'",
+    "overlay.and_op(overlay.subset({'tags': {'t1': 1}}), overlay.subset({'name': K}), lambda i, l, r: i % 3 > 0)",
+    "overlay.or_op(overlay.subset({'name': K}), overlay.subset({'tags': {'t1': K + 2}}))",
+    "overlay.and_op(overlay.not_op(overlay.index(K)), lambda i, l, r: l['name'] % 5 == K % 5)",
+    "lambda i, l, r: 'tags' in l and 't2' not in l['tags']",
+    "lambda i, l, r: 'tags' in l and (l['tags']['t1'] == K or len(l['tags']) < 40)",
+    "lambda i, l, r: 'ports' in l and any([l['ports'][0] == port for port in [K]])",
+    "lambda i, l, r: i >= 2 * K and i % 7 > 0",
+];
+
+const EDITS: &[&str] = &[
+    "#@overlay/insert before=True\n- {name: K}",
+    "#@overlay/insert after=True, via=lambda left, _: left\n- {name: K}",
+    "#@overlay/remove\n- {name: K}",
+    "#@overlay/append\n- #@ host(K)",
+    "#@overlay/replace\n- #@ host(K)",
+    "- {name: K, tags: {t1: K}}",
+    "- {name: K, tags: {t1: K}}",
+    "- name: K\n  tags:\n    t1: K\n    #@overlay/remove\n    t2:",
+    "- name: K\n  ports:\n  #@overlay/match by=overlay.index(0)\n  #@overlay/insert before=True\n  - K",
+];
+
+proptest! {
+    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    /// Each call in a comprehension starts afresh, with no lookup, gap or open editor.
+    #[test]
+    fn overlays_do_together_what_they_do_one_by_one(edits in vec((select(MATCHERS), select(EDITS), 0..40_usize), 60)) {
+        let mut template = "#@ def host(name): return {'name': name, 'tags': {'t%d' % t: t for t in range(40)}, 'ports': list(range(40))}\n\
+            #@ hosts, edits = [{'hosts': [host(name) for name in range(70)]}], []\n".to_owned();
+        for (by, edit, number) in edits {
+            let most = if edit.contains("insert") { 9 } else { 99 };
+            let edit = format!(
+                "#@overlay/match by={by}, when=lambda count: 0 < count and count < {most}\n\
+                 #@overlay/match-child-defaults missing_ok=True\n{edit}"
+            );
+            template += &format!("#@ def edit():\nhosts:\n{}\n#@ end\n#@ edits.append(edit())\n", edit.replace('K', &number.to_string()));
+        }
+        let render = |end| render(1, 1 << 30, 1 << 30, &format!("{template}{end}"));
+        let one_by_one = render("--- #@ [hosts.append(overlay.apply(hosts[-1], edit)) for edit in edits] and hosts[-1]");
+        prop_assert_eq!(render("--- #@ overlay.apply(hosts[0], *edits)"), one_by_one);
+    }
+}
