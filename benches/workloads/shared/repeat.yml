@@ -1,4 +1,5 @@
 #! Runs each of operations.star `size` times on a short input, and as NAME-long a few times on one that grows with `size`.
+#! The operation `nothing` takes the time that is this file's own.
 #@ load("@ytt:data", "data")
 #@ load("@ytt:md5", "md5")
 #@ load("operations.star", "operations")
@@ -15,7 +16,7 @@
 #@   if data.values.op and data.values.op.endswith("-long") != (suffix != ""):
 #@     continue
 #@   end
-#@   for name, operation in operations(length).items():
+#@   for name, operation in dict(operations(length), nothing=lambda: None).items():
 #@     if data.values.op in ("", name + suffix):
 #@yaml/text-templated-strings
 (@= name + suffix @): #@ digest(operation, times)
