@@ -1,29 +1,36 @@
 //! The `ytt` command: reads its arguments into `Settings`, and hands them to one of `commands`.
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 mod arguments;
 mod commands;
 mod console;
 mod inputs;
 mod interrupt;
-mod memory;
 mod outputs;
 mod settings;
 mod shard;
+mod startup;
 
-use std::{env, process::ExitCode};
+use std::env;
 
 use console::Stop;
 use settings::Settings;
 
-fn main() -> ExitCode {
-    memory::prepare();
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn main() -> std::process::ExitCode {
+    run().into()
+}
+
+/// Returns the exit status.
+fn run() -> u8 {
+    startup::prepare_heap();
     let mut settings = Settings::default();
     match commands::run(&env::args_os().collect::<Vec<_>>(), &mut settings) {
-        Ok(()) | Err(Stop::BrokenPipe) => ExitCode::SUCCESS,
+        Ok(()) | Err(Stop::BrokenPipe) => 0,
         Err(Stop::Failed(diagnostics)) => {
             console::report(&diagnostics, &settings);
-            ExitCode::FAILURE
+            1
         }
-        Err(Stop::Signalled(signal)) => ExitCode::from(128 + signal),
+        Err(Stop::Signalled(signal)) => 128 + signal,
     }
 }

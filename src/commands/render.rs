@@ -7,9 +7,9 @@ use ytt_engine::{Diagnostic, File, Format, Kind, Output, Program, Request, Sever
 use crate::{
     console::{self, Result, Stop, input_error},
     inputs::Reader,
-    memory,
     outputs::{self, Destination, OutputType},
     settings::Settings,
+    startup,
 };
 
 /// Starting a thread takes as long as compiling several files, and slows the end of the process too.
@@ -73,7 +73,7 @@ fn start(files: Vec<File>, settings: &Settings) -> Result<&'static Program> {
     if is_large && !settings.debug && !settings.inspect_files {
         // If no thread can be had, the render compiles each file itself.
         _ = thread::Builder::new().spawn(|| {
-            memory::prepare();
+            startup::prepare_heap();
             program.compile_ahead();
         });
     }

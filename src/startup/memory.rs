@@ -1,8 +1,6 @@
 //! Setting up the heap for a short life. Faulting in its pages one by one takes a good part of a typical render's time.
-#![allow(unsafe_code)]
 
 /// Keeps the calling thread's allocations in one stretch of memory, and asks for huge pages there.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn prepare() {
     const HUGE_PAGE: usize = 2 << 20;
     /// Only address space. A block beyond it is mapped on its own, and its ragged ends take small pages.
@@ -32,13 +30,9 @@ pub fn prepare() {
     }
 }
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn is_limited(resource: libc::__rlimit_resource_t) -> bool {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: the call writes only to `limit`.
     unsafe { libc::getrlimit(resource, &mut limit) };
     limit.rlim_cur != libc::RLIM_INFINITY
 }
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub fn prepare() {}
