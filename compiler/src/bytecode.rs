@@ -248,17 +248,17 @@ pub struct Unit<'a> {
 pub struct Function<'a> {
     pub name: &'a str,
     pub line: u32,
-    pub code: Vec<Op>,
+    pub code: &'a [Op],
     /// The source line of each instruction.
-    pub lines: Vec<u32>,
+    pub lines: &'a [u32],
     pub register_count: u16,
     /// The positional parameters, then the keyword-only ones. Their registers come first, then `*args`, then `**kwargs`.
-    pub parameters: Vec<Parameter<'a>>,
+    pub parameters: &'a [Parameter<'a>],
     pub positional_count: u16,
     pub has_args: bool,
     pub has_kwargs: bool,
     /// Where `MakeFunction` finds each cell that this function captures.
-    pub captures: Vec<Capture>,
+    pub captures: &'a [Capture],
     /// For a function of three parameters, as a matcher is: all that it can see of the second, if that is a map. A key
     /// has a null if its value is used whole, and otherwise the keys that are read from it in turn.
     pub reach: Option<Node<'a>>,

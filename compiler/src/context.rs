@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 use foldhash::fast::RandomState;
-use lasso::{Key, Rodeo, Spur};
+use lasso::{Capacity, Key, Rodeo, Spur};
 use ytt_yaml::{Bytes, Node, Pos};
 
 use crate::Options;
@@ -24,7 +24,8 @@ pub(crate) struct Context<'a> {
     pub arena: &'a Bump,
     pub options: Options,
     pub unit: Unit<'a>,
-    interner: Rodeo<Spur, RandomState>,
+    /// Made on first use, since many files have no code.
+    interner: Option<Rodeo<Spur, RandomState>>,
 }
 
 impl Place {
@@ -53,11 +54,23 @@ impl<'a> Context<'a> {
             implicit_map_key_overrides: options.implicit_map_key_overrides,
             ..Unit::default()
         };
-        Self { arena, options, unit, interner: Rodeo::with_hasher(RandomState::default()) }
+        Self { arena, options, unit, interner: None }
+    }
+
+    /// Sizes the tables for about `bytes` of code. Growing them step by step would take a tenth of the compiler's time.
+    pub fn expect_code(&mut self, bytes: usize) {
+        let (unit, bytes) = (&mut self.unit, bytes.min(1 << 16));
+        unit.names.reserve(bytes / 32);
+        unit.strings.reserve(bytes / 32);
+        unit.methods.reserve(bytes / 128);
+        unit.shapes.reserve(bytes / 256);
+        unit.functions.reserve(bytes / 256);
+        unit.globals.reserve(bytes / 256);
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        let index = self.interner.get_or_intern(text).into_usize();
+        let new = || Rodeo::with_capacity_and_hasher(Capacity::for_strings(100), RandomState::default());
+        let index = self.interner.get_or_insert_with(new).get_or_intern(text).into_usize();
         if index == self.unit.names.len() {
             self.unit.names.push(self.arena.alloc_str(text));
         }

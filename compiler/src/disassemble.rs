@@ -27,7 +27,7 @@ fn listing(unit: &Unit, function: &Function, lines: &[&[u8]], vocabulary: Vocabu
     }
     out.push('\n');
     let mut shown = 0;
-    for (index, (op, &line)) in function.code.iter().zip(&function.lines).enumerate() {
+    for (index, (op, &line)) in function.code.iter().zip(function.lines).enumerate() {
         if std::mem::replace(&mut shown, line) != line {
             let text = lines.get(line as usize - 1).map_or("".into(), |text| text.to_str_lossy());
             writeln!(out, "{line:>5} | {}", text.replace(char::is_control, " ").trim_end())?;

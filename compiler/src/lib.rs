@@ -35,6 +35,14 @@ pub enum Language {
     Text,
 }
 
+/// A file's content. YAML and Starlark have been through [`ytt_yaml::read::decode`].
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Starlark(&'a str),
+    Yaml(&'a str),
+    Text(&'a [u8]),
+}
+
 #[derive(Clone, Copy)]
 pub struct Options {
     pub file: FileId,
@@ -57,10 +65,19 @@ pub struct Vocabulary {
     pub modules: &'static [&'static str],
 }
 
-/// Compiles a file. YAML and Starlark sources have been through [`ytt_yaml::read::decode`]; a text template is raw.
-pub fn compile<'a>(source: &'a [u8], language: Language, arena: &'a Bump, options: Options) -> Result<Unit<'a>> {
+impl Language {
+    pub fn source(self, text: &str) -> Source<'_> {
+        match self {
+            Self::Starlark => Source::Starlark(text),
+            Self::Yaml => Source::Yaml(text),
+            Self::Text => Source::Text(text.as_bytes()),
+        }
+    }
+}
+
+pub fn compile<'a>(source: Source<'a>, arena: &'a Bump, options: Options) -> Result<Unit<'a>> {
     let mut context = Context::new(arena, options);
-    match translate(&mut context, source, language) {
+    match translate(&mut context, source) {
         Ok(()) => Ok(context.unit),
         // A comment that was ignored, such as `#@end`, is often the cause.
         Err(error) => Err(error.edit(|problem| {
@@ -71,24 +88,27 @@ pub fn compile<'a>(source: &'a [u8], language: Language, arena: &'a Bump, option
     }
 }
 
-fn translate<'a>(context: &mut Context<'a>, source: &'a [u8], language: Language) -> Result<()> {
-    let mut tokens = Tokens::default();
-    let output = match language {
-        Language::Starlark => tokens.statements(context, source, &[Place::START]).map(|()| Output::None)?,
-        Language::Text => template::text::add(context, &mut tokens, source, Place::START).map(|()| Output::Text)?,
-        Language::Yaml => {
-            let text = str::from_utf8(source).map_err(|_| context.error(Place::line(1), "the file is not UTF-8"))?;
-            match template::yaml(context, text)? {
-                Yaml::Code(code) => tokens = code,
-                Yaml::Constant(documents) => {
-                    context.unit.constant = Some(documents);
-                    return Ok(());
-                }
-            }
-            Output::Nodes
+fn translate<'a>(context: &mut Context<'a>, source: Source<'a>) -> Result<()> {
+    let (tokens, output) = match source {
+        Source::Starlark(text) => {
+            let mut tokens = Tokens::for_code(context, text.len());
+            tokens.statements(context, text.as_bytes(), &[Place::START])?;
+            (tokens, Output::None)
         }
+        Source::Text(text) => {
+            let mut tokens = Tokens::default();
+            template::text::add(context, &mut tokens, text, Place::START)?;
+            (tokens, Output::Text)
+        }
+        Source::Yaml(text) => match template::yaml(context, text)? {
+            Yaml::Code(tokens) => (tokens, Output::Nodes),
+            Yaml::Constant(documents) => {
+                context.unit.constant = Some(documents);
+                return Ok(());
+            }
+        },
     };
-    let scratch = Bump::with_capacity(size_of_val(&tokens.0[..]));
+    let scratch = Bump::with_capacity(2 * size_of_val(&tokens.0[..]));
     let top_level = syntax::parse(context, &scratch, tokens, output)?;
     resolve::resolve(context, &scratch, top_level)?;
     codegen::generate(context, top_level)?;

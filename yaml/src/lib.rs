@@ -12,6 +12,7 @@ mod slice;
 mod text;
 
 pub mod read;
+pub mod scan;
 pub mod write;
 
 pub use error::Error;

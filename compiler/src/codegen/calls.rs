@@ -75,7 +75,7 @@ impl Generator<'_, '_> {
 
     pub fn closure(&mut self, function: &Function, dst: Reg) {
         let defaults = self.row(function.signature.parameters.iter().filter_map(|(_, default)| default.as_ref()));
-        let index = super::function(self.context, function, self.crowded_line);
+        let index = super::function(self.context, function, self.draft);
         self.emit(Op::MakeFunction { dst, defaults, function: index }, function.line);
     }
 }

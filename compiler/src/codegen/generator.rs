@@ -4,19 +4,35 @@ use crate::bytecode::{Op, Reg, Target};
 use crate::context::{Context, append};
 use crate::syntax::ast::{Function, Output};
 
+/// The code of every function being generated, outermost first.
+pub(super) struct Draft {
+    code: Vec<Op>,
+    lines: Vec<u32>,
+    /// Where each label is in its function. Until `finish`, a jump holds a label instead of a target.
+    labels: Vec<Target>,
+    /// The first line that needed more registers than there are. The code is then thrown away.
+    pub crowded_line: Option<u32>,
+}
+
+impl Draft {
+    pub fn new() -> Self {
+        const ROOM: usize = 512;
+        let (code, lines, labels) = (Vec::with_capacity(ROOM), Vec::with_capacity(ROOM), Vec::with_capacity(ROOM / 4));
+        Self { code, lines, labels, crowded_line: None }
+    }
+}
+
 pub(super) struct Generator<'p, 'a> {
     pub context: &'p mut Context<'a>,
-    /// The first line that needed more registers than there are. The code is then thrown away.
-    pub crowded_line: &'p mut Option<u32>,
+    pub draft: &'p mut Draft,
     pub output: Output,
     /// The loops around the current statement, innermost last.
     pub loops: Vec<Loop>,
     /// The marks of the texts that are open, innermost last.
     pub texts: Vec<Reg>,
-    code: Vec<Op>,
-    lines: Vec<u32>,
-    /// Where each label is. Until `finish`, a jump holds a label instead of a target.
-    labels: Vec<Target>,
+    /// Where the function's own instructions and labels start in the draft.
+    start: usize,
+    first_label: usize,
     /// Where the latest label was placed.
     last_target: Option<usize>,
     line: u32,
@@ -37,18 +53,17 @@ pub(super) struct Loop {
 }
 
 impl<'p, 'a> Generator<'p, 'a> {
-    pub fn new(context: &'p mut Context<'a>, function: &Function, crowded_line: &'p mut Option<u32>) -> Self {
+    pub fn new(context: &'p mut Context<'a>, function: &Function, draft: &'p mut Draft) -> Self {
         let count = function.frame.get().variables.len();
-        let (loops, texts, code, lines, labels) = Default::default();
+        let (loops, texts) = Default::default();
         Self {
             context,
-            crowded_line,
+            start: draft.code.len(),
+            first_label: draft.labels.len(),
+            draft,
             output: function.output,
             loops,
             texts,
-            code,
-            lines,
-            labels,
             last_target: None,
             line: function.line,
             variable_count: count,
@@ -58,26 +73,36 @@ impl<'p, 'a> Generator<'p, 'a> {
     }
 
     /// The code, its lines, and how many registers it uses.
-    pub fn finish(mut self) -> (Vec<Op>, Vec<u32>, u16) {
-        for target in self.code.iter_mut().filter_map(Op::target_mut) {
-            *target = self.labels[*target as usize];
+    pub fn finish(self) -> (&'a [Op], &'a [u32], u16) {
+        let (Draft { code, lines, labels, .. }, arena) = (self.draft, self.context.arena);
+        let own = (arena.alloc_slice_copy(&code[self.start..]), arena.alloc_slice_copy(&lines[self.start..]));
+        for target in own.0.iter_mut().filter_map(Op::target_mut) {
+            *target = labels[*target as usize];
         }
-        (self.code, self.lines, self.register_count as u16)
+        code.truncate(self.start);
+        lines.truncate(self.start);
+        labels.truncate(self.first_label);
+        (own.0, own.1, self.register_count as u16)
+    }
+
+    /// Where the next instruction goes.
+    fn here(&self) -> usize {
+        self.draft.code.len() - self.start
     }
 
     pub fn emit(&mut self, op: Op, line: u32) {
-        self.code.push(op);
-        self.lines.push(line);
+        self.draft.code.push(op);
+        self.draft.lines.push(line);
         self.line = line;
     }
 
     pub fn label(&mut self) -> Label {
-        append(&mut self.labels, 0)
+        append(&mut self.draft.labels, 0)
     }
 
     pub fn place(&mut self, label: Label) {
-        self.labels[label as usize] = self.code.len() as Target;
-        self.last_target = Some(self.code.len());
+        self.draft.labels[label as usize] = self.here() as Target;
+        self.last_target = Some(self.here());
     }
 
     pub fn label_here(&mut self) -> Label {
@@ -88,7 +113,9 @@ impl<'p, 'a> Generator<'p, 'a> {
 
     /// Whether the function has surely returned before the next instruction.
     pub fn has_left(&self) -> bool {
-        self.last_target != Some(self.code.len()) && matches!(self.code.last(), Some(Op::Return { .. }))
+        self.here() > 0
+            && self.last_target != Some(self.here())
+            && matches!(self.draft.code.last(), Some(Op::Return { .. }))
     }
 
     /// Goes forward to `to`, from the line of the instruction before.
@@ -102,7 +129,7 @@ impl<'p, 'a> Generator<'p, 'a> {
     pub fn reserve(&mut self, count: usize) -> Reg {
         let (first, end) = (self.used, self.used + count.max(1));
         if end > Reg::MAX.into() {
-            self.crowded_line.get_or_insert(self.line);
+            self.draft.crowded_line.get_or_insert(self.line);
             return 0;
         }
         self.used += count;

@@ -14,21 +14,21 @@ use crate::bytecode::{self, Op, Parameter, Reg};
 use crate::context::{Context, Place, append};
 use crate::diagnostic::Result;
 use crate::syntax::ast::{Function, Output};
-use generator::Generator;
+use generator::{Draft, Generator};
 
 pub(crate) fn generate(context: &mut Context, top_level: &Function) -> Result<()> {
-    let mut crowded_line = None;
-    function(context, top_level, &mut crowded_line);
-    let Some(line) = crowded_line else { return Ok(()) };
+    let mut draft = Draft::new();
+    function(context, top_level, &mut draft);
+    let Some(line) = draft.crowded_line else { return Ok(()) };
     let problem = context.limit(Place::line(line), format!("this code needs more than {} values at once", Reg::MAX));
     Err(problem.hint("split it into smaller functions or statements").into())
 }
 
 /// Adds the function to the unit, and gives its index.
-fn function(context: &mut Context, function: &Function, crowded_line: &mut Option<u32>) -> u32 {
+fn function(context: &mut Context, function: &Function, draft: &mut Draft) -> u32 {
     let index = append(&mut context.unit.functions, bytecode::Function::default());
     let (frame, signature) = (function.frame.get(), function.signature);
-    let mut generator = Generator::new(context, function, crowded_line);
+    let mut generator = Generator::new(context, function, draft);
     generator.prepare_variables(function);
     match function.output {
         Output::None => {}
@@ -52,11 +52,11 @@ fn function(context: &mut Context, function: &Function, crowded_line: &mut Optio
         code,
         lines,
         register_count,
-        parameters: parameters.collect(),
+        parameters: context.arena.alloc_slice_fill_iter(parameters),
         positional_count: signature.positional_count as u16,
         has_args: signature.args.is_some(),
         has_kwargs: signature.kwargs.is_some(),
-        captures: frame.captures.to_vec(),
+        captures: context.arena.alloc_slice_copy(frame.captures),
         reach: frame.uses.and_then(|uses| reach::of(context, uses)),
     };
     index

@@ -6,6 +6,7 @@ mod scopes;
 mod undefined;
 
 use bumpalo::Bump;
+use smallvec::SmallVec;
 
 use crate::bytecode::CompareOp;
 use crate::context::Context;
@@ -128,7 +129,8 @@ impl<'s> Resolver<'_, 's, '_> {
             self.each(condition);
             self.perhaps(|resolver| {
                 if resolver.block(body) {
-                    let common = common.get_or_insert_with(|| resolver.newly_assigned().to_vec());
+                    let common =
+                        common.get_or_insert_with(|| SmallVec::<[_; 4]>::from_slice(resolver.newly_assigned()));
                     common.retain(|variable| variable.is_assigned.get());
                 }
             });

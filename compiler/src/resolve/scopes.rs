@@ -5,6 +5,7 @@ use std::mem;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::undefined;
 use crate::bytecode::{Capture, Global, Reg};
@@ -35,7 +36,7 @@ pub(super) struct Resolver<'p, 's, 'a> {
 
 #[derive(Default)]
 struct Registers<'s> {
-    variables: Vec<&'s Variable>,
+    variables: SmallVec<[&'s Variable; 16]>,
     captures: Vec<Capture>,
     capture_indexes: HashMap<*const Variable, u16>,
     uses: Option<Vec<Use<'s>>>,
@@ -44,7 +45,7 @@ struct Registers<'s> {
 impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
     pub fn new(context: &'p mut Context<'a>, scratch: &'s Bump) -> Self {
         let visible = vec![None; context.unit.names.len()];
-        let (hidden, functions, assigned, problems) = Default::default();
+        let (hidden, functions, assigned) = (Vec::with_capacity(64), Vec::with_capacity(4), Vec::with_capacity(64));
         Self {
             context,
             scratch,
@@ -54,7 +55,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             assigned,
             branch_start: 0,
             in_comprehension: false,
-            problems,
+            problems: Vec::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use ytt_yaml::Node;
 
 use super::ast::{Clause, Comprehension, Expr, ExprKind, Operation, Suffix, SuffixKind};
-use super::parser::Parser;
+use super::parser::{List, Parser};
 use super::token::{Literal, Symbol, TokenKind};
 use crate::bytecode::{BinaryOp, CompareOp, UnaryOp};
 use crate::diagnostic::Result;
@@ -19,12 +19,12 @@ impl<'s> Parser<'_, 's, '_> {
         if !self.sees(Symbol::Comma) {
             return Ok(first);
         }
-        let mut elements = self.list();
+        let mut elements = List::new();
         elements.push(first);
         while self.eat(Symbol::Comma) {
             elements.push(element(self)?);
         }
-        Ok(Expr { kind: ExprKind::Tuple(elements.into_bump_slice()), line: first.line })
+        Ok(Expr { kind: ExprKind::Tuple(self.keep(&elements)), line: first.line })
     }
 
     pub fn expression(&mut self) -> Result<Expr<'s>> {
@@ -42,7 +42,7 @@ impl<'s> Parser<'_, 's, '_> {
         {
             return self.primary();
         }
-        let mut arms = self.list();
+        let mut arms = List::new();
         let line = self.peek().at.line;
         let otherwise = loop {
             if self.sees(Symbol::Lambda) {
@@ -58,7 +58,7 @@ impl<'s> Parser<'_, 's, '_> {
         if arms.is_empty() {
             return Ok(otherwise);
         }
-        Ok(Expr { kind: ExprKind::Conditional(arms.into_bump_slice(), self.scratch.alloc(otherwise)), line })
+        Ok(Expr { kind: ExprKind::Conditional(self.keep(&arms), self.scratch.alloc(otherwise)), line })
     }
 
     /// An expression that leaves a following `if` to its comprehension.
@@ -75,12 +75,12 @@ impl<'s> Parser<'_, 's, '_> {
         if !self.sees(symbol) {
             return Ok(first);
         }
-        let mut operands = self.list();
+        let mut operands = List::new();
         operands.push(first);
         while self.eat(symbol) {
             operands.push(operand(self)?);
         }
-        let kind = ExprKind::Logic { stops_at: symbol == Symbol::Or, operands: operands.into_bump_slice() };
+        let kind = ExprKind::Logic { stops_at: symbol == Symbol::Or, operands: self.keep(&operands) };
         Ok(Expr { kind, line: first.line })
     }
 
@@ -110,7 +110,7 @@ impl<'s> Parser<'_, 's, '_> {
     /// Reads the operators that bind tighter than `floor`.
     fn arithmetic(&mut self, floor: u8) -> Result<Expr<'s>> {
         let first = self.unary()?;
-        let mut operations = self.list();
+        let mut operations = List::new();
         while let Some((op, strength)) =
             self.symbol().and_then(binary_operator).filter(|(_, strength)| *strength > floor)
         {
@@ -120,10 +120,7 @@ impl<'s> Parser<'_, 's, '_> {
         if operations.is_empty() {
             return Ok(first);
         }
-        Ok(Expr {
-            kind: ExprKind::Arithmetic(self.scratch.alloc(first), operations.into_bump_slice()),
-            line: first.line,
-        })
+        Ok(Expr { kind: ExprKind::Arithmetic(self.scratch.alloc(first), self.keep(&operations)), line: first.line })
     }
 
     fn unary(&mut self) -> Result<Expr<'s>> {
@@ -159,7 +156,7 @@ impl<'s> Parser<'_, 's, '_> {
 
     pub fn postfix(&mut self) -> Result<Expr<'s>> {
         let base = self.primary()?;
-        let mut suffixes = self.list();
+        let mut suffixes = List::new();
         loop {
             let line = self.peek().at.line;
             let kind = match self.symbol() {
@@ -176,7 +173,7 @@ impl<'s> Parser<'_, 's, '_> {
             };
             suffixes.push(Suffix { kind, line });
         }
-        Ok(Expr { kind: ExprKind::Postfix(self.scratch.alloc(base), suffixes.into_bump_slice()), line: base.line })
+        Ok(Expr { kind: ExprKind::Postfix(self.scratch.alloc(base), self.keep(&suffixes)), line: base.line })
     }
 
     fn subscript(&mut self) -> Result<SuffixKind<'s>> {
@@ -255,19 +252,19 @@ impl<'s> Parser<'_, 's, '_> {
     }
 
     /// `first` and the elements after it, up to and including `closer`.
-    fn elements<T>(&mut self, first: T, closer: Symbol, element: fn(&mut Self) -> Result<T>) -> Result<&'s [T]> {
-        let mut elements = self.list();
+    fn elements<T: Copy>(&mut self, first: T, closer: Symbol, element: fn(&mut Self) -> Result<T>) -> Result<&'s [T]> {
+        let mut elements = List::new();
         elements.push(first);
         if self.eat(Symbol::Comma) {
             self.separated(closer, |parser| element(parser).map(|next| elements.push(next)))?;
         } else {
             self.expect(closer)?;
         }
-        Ok(elements.into_bump_slice())
+        Ok(self.keep(&elements))
     }
 
     fn comprehension(&mut self, key: Option<Expr<'s>>, value: Expr<'s>, closer: Symbol) -> Result<ExprKind<'s>> {
-        let mut clauses = self.list();
+        let mut clauses = List::new();
         loop {
             if self.eat(Symbol::For) {
                 clauses.push(Clause::For { target: self.loop_target()?, source: self.disjunction()? });
@@ -275,7 +272,7 @@ impl<'s> Parser<'_, 's, '_> {
                 clauses.push(Clause::If(self.unconditional()?));
             } else {
                 self.expect(closer)?;
-                let clauses = clauses.into_bump_slice();
+                let clauses = self.keep(&clauses);
                 return Ok(ExprKind::Comprehension(self.scratch.alloc(Comprehension { key, value, clauses })));
             }
         }

@@ -3,10 +3,9 @@
 use std::cell::Cell;
 
 use foldhash::HashSet;
-use smallvec::SmallVec;
 
 use super::ast::{Arguments, Expr, ExprKind, Function, Output, Signature, Statement, StatementKind};
-use super::parser::Parser;
+use super::parser::{List, Parser};
 use super::token::{Symbol, TokenKind};
 use crate::bytecode::CallShape;
 use crate::context::{Name, append};
@@ -28,7 +27,7 @@ impl<'s> Parser<'_, 's, '_> {
     /// Reads parameters, up to and including `closer`.
     pub fn signature(&mut self, closer: Symbol) -> Result<Signature<'s>> {
         let mut signature = Signature::default();
-        let mut parameters = self.list::<(Name, Option<Expr>)>();
+        let mut parameters = List::<(Name, Option<Expr>)>::new();
         let mut names = HashSet::default();
         let mut star = None;
         self.separated(closer, |parser| {
@@ -63,14 +62,14 @@ impl<'s> Parser<'_, 's, '_> {
         if let Some(at) = star.filter(|_| signature.args.is_none() && signature.positional_count == parameters.len()) {
             return Err(self.context.error(at, "a bare `*` needs keyword-only parameters after it").into());
         }
-        Ok(Signature { parameters: parameters.into_bump_slice(), ..signature })
+        Ok(Signature { parameters: self.keep(&parameters), ..signature })
     }
 
     /// Reads arguments, up to and including `closer`.
     pub fn arguments(&mut self, closer: Symbol) -> Result<&'s Arguments<'s>> {
         let start = self.peek().at;
-        let mut values = self.list();
-        let mut keywords = SmallVec::<[&str; 4]>::new();
+        let mut values = List::new();
+        let mut keywords = List::new();
         let (mut args, mut kwargs) = (None, None);
         self.separated(closer, |parser| {
             let at = parser.peek().at;
@@ -110,7 +109,7 @@ impl<'s> Parser<'_, 's, '_> {
             let row = CallShape { keywords, has_args: args.is_some(), has_kwargs: kwargs.is_some() };
             shape = append(&mut self.context.unit.shapes, row);
         }
-        Ok(self.scratch.alloc(Arguments { values: values.into_bump_slice(), positional_count, shape }))
+        Ok(self.scratch.alloc(Arguments { values: self.keep(&values), positional_count, shape }))
     }
 
     /// Takes `name =`, if that comes next.

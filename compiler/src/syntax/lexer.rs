@@ -1,13 +1,14 @@
 //! Adds pieces of Starlark to a stream of tokens. Indentation means nothing, so it makes no tokens.
 
 use logos::Logos;
+use ytt_yaml::scan;
 
 use super::literals;
 use super::token::{Literal, Marker, Symbol, Token, TokenKind};
 use crate::context::{Context, Place};
 use crate::diagnostic::Result;
 
-/// A low guess, so that the stream seldom grows within a piece of code.
+/// A low guess, so that the stream seldom grows.
 const BYTES_PER_TOKEN: usize = 4;
 
 #[derive(Default)]
@@ -33,6 +34,12 @@ impl Lines<'_> {
 }
 
 impl Tokens {
+    /// An empty stream with room for about `bytes` of code, for which the unit's tables make room too.
+    pub fn for_code(context: &mut Context, bytes: usize) -> Self {
+        context.expect_code(bytes);
+        Self(Vec::with_capacity(bytes / BYTES_PER_TOKEN + 1))
+    }
+
     pub fn push(&mut self, kind: TokenKind, at: Place) {
         self.0.push(Token { kind, at });
     }
@@ -55,7 +62,7 @@ impl Tokens {
         let mut lines = Lines { starts: &starts[1..], current: starts[0], offset: 0 };
         let mut lexer = Symbol::lexer(text);
         let mut brackets = 0_usize;
-        self.0.reserve(text.len() / BYTES_PER_TOKEN + 1);
+        let ascii = text.is_ascii().then(|| str::from_utf8(text).ok()).flatten();
         lexer.bump(literals::indentation(text));
         while let Some(found) = lexer.next() {
             let (span, word) = (lexer.span(), lexer.slice());
@@ -64,6 +71,7 @@ impl Tokens {
                 return Err(context.error(at, format!("unexpected character {:?}", char::from(word[0]))).into());
             };
             let kind = match symbol {
+                Symbol::Word if let Some(ascii) = ascii => TokenKind::Name(context.intern(&ascii[span])),
                 Symbol::Word => TokenKind::Name(literals::name(context, word, at)?),
                 Symbol::Integer => TokenKind::Literal(literals::integer(context, word, at)?),
                 Symbol::Float => TokenKind::Literal(literals::float(context, word, at)?),
@@ -71,18 +79,17 @@ impl Tokens {
                     let source = &text[span.start..];
                     let (bytes, length) = literals::string(context, source, at, !is_enclosed)?;
                     lexer.bump(length - word.len());
-                    memchr::memchr_iter(b'\n', &source[..length])
-                        .for_each(|end| lines.begin_next(span.start + end + 1));
+                    scan::find_all(&source[..length], *b"\n").for_each(|end| lines.begin_next(span.start + end + 1));
                     TokenKind::Literal(Literal::String(context.add_string(bytes)))
                 }
                 Symbol::Hash => {
                     let comment = lexer.remainder();
-                    let end = memchr::memchr(b'\n', comment);
-                    if is_enclosed && end.is_none() && !comment.starts_with(b"!") {
+                    let end = scan::find(comment, 0, *b"\n");
+                    if is_enclosed && end == comment.len() && !comment.starts_with(b"!") {
                         let problem = context.error(at, "a `#` comment cannot follow a value or an annotation");
                         return Err(problem.hint("start the comment with `#!`").into());
                     }
-                    lexer.bump(end.unwrap_or(comment.len()));
+                    lexer.bump(end);
                     continue;
                 }
                 Symbol::Newline | Symbol::Continuation => {

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use bumpalo::collections::Vec;
 use num_bigint::BigUint;
-use ytt_yaml::{Bytes, Node};
+use ytt_yaml::{Bytes, Node, scan};
 
 use super::token::Literal;
 use crate::context::{Context, Name, Place};
@@ -13,9 +13,6 @@ use crate::diagnostic::Result;
 const MAX_DIGITS: usize = 100_000;
 
 pub(super) fn name(context: &mut Context, word: &[u8], at: Place) -> Result<Name> {
-    if let (true, Ok(text)) = (word.is_ascii(), str::from_utf8(word)) {
-        return Ok(context.intern(text));
-    }
     let text = word.to_str_lossy();
     match text.char_indices().find(|(_, letter)| !letter.is_ascii() && !letter.is_alphabetic()) {
         None => Ok(context.intern(&text)),
@@ -72,8 +69,8 @@ pub(super) fn string<'a>(context: &Context<'a>, source: &[u8], at: Place, uninde
     let mut rest = &opening[quote.len()..];
     let mut bytes = Vec::new_in(context.arena);
     loop {
-        let plain = memchr::memchr3(quote[0], b'\\', b'\n', rest);
-        bytes.extend_from_slice_copy(rest.split_off(..plain.unwrap_or(rest.len())).unwrap_or_default());
+        let plain = scan::find(rest, 0, [quote[0], b'\\', b'\n']);
+        bytes.extend_from_slice_copy(rest.split_off(..plain).unwrap_or_default());
         if let Some(after) = rest.strip_prefix(quote) {
             return Ok((bytes.into_bump_slice(), source.len() - after.len()));
         }

@@ -3,14 +3,17 @@
 use std::cell::Cell;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as List;
+use smallvec::SmallVec;
 use ytt_yaml::MAX_DEPTH;
 
 use super::Tokens;
-use super::ast::{Binding, Function, Identifier, Output, Signature};
+use super::ast::{Binding, Function, Identifier, Output, Signature, Statement};
 use super::token::{Symbol, Token, TokenKind};
 use crate::context::{Context, Name, Place};
 use crate::diagnostic::Result;
+
+/// Gathers a node's children, of which most have few.
+pub(super) type List<T> = SmallVec<[T; 4]>;
 
 pub(super) struct Parser<'p, 's, 'a> {
     pub context: &'p mut Context<'a>,
@@ -19,6 +22,8 @@ pub(super) struct Parser<'p, 's, 'a> {
     pub next: usize,
     /// The brackets and operators that enclose the next token, innermost last.
     pub enclosing: Vec<Token>,
+    /// Those of every block being read, outermost first.
+    pub statements: Vec<Statement<'s>>,
     pub block_depth: usize,
     pub scope: Scope,
     /// The first block that is closed by an `end` further left than itself, which suggests that its own is missing.
@@ -48,7 +53,8 @@ pub(crate) fn parse<'s>(
         scratch,
         tokens: &tokens.0,
         next: 0,
-        enclosing: Vec::new(),
+        enclosing: Vec::with_capacity(16),
+        statements: Vec::with_capacity(64),
         block_depth: 0,
         scope: Scope { output, in_function: false, in_loop: false, in_string: false },
         misaligned: None,
@@ -107,8 +113,8 @@ impl<'s> Parser<'_, 's, '_> {
         self.scratch.alloc(Identifier { name, at, binding: Cell::new(Binding::None) })
     }
 
-    pub fn list<T>(&self) -> List<'s, T> {
-        List::new_in(self.scratch)
+    pub fn keep<T: Copy>(&self, list: &[T]) -> &'s [T] {
+        self.scratch.alloc_slice_copy(list)
     }
 
     /// Takes the next token, and reads what it encloses.

@@ -3,26 +3,26 @@
 use std::cell::Cell;
 use std::mem;
 
-use bumpalo::collections::Vec as List;
+use bstr::ByteSlice;
 use ytt_yaml::MAX_DEPTH;
 
 use super::ast::{Annotation, Block, Expr, ExprKind, Function, Output, Statement, StatementKind, SuffixKind};
-use super::parser::{Parser, Scope};
+use super::parser::{List, Parser, Scope};
 use super::token::{Literal, Marker, Symbol, Token, TokenKind};
 use crate::bytecode::{BinaryOp, LoadSite, Op};
 use crate::context::{Place, append};
 use crate::diagnostic::Result;
 
-impl<'s> Parser<'_, 's, '_> {
+impl<'s, 'a> Parser<'_, 's, 'a> {
     /// Reads up to whatever closes a block, a templated string or the file.
     pub fn statements(&mut self) -> Result<Block<'s>> {
-        let mut block = self.list();
+        let first = self.statements.len();
         loop {
             let token = self.peek();
             let kind = match token.kind {
                 TokenKind::EndOfFile
                 | TokenKind::Marker(Marker::EndString)
-                | TokenKind::Symbol(Symbol::End | Symbol::Elif | Symbol::Else) => return Ok(block.into_bump_slice()),
+                | TokenKind::Symbol(Symbol::End | Symbol::Elif | Symbol::Else) => return Ok(self.block_from(first)),
                 TokenKind::Symbol(Symbol::Newline) => {
                     self.advance();
                     continue;
@@ -32,21 +32,27 @@ impl<'s> Parser<'_, 's, '_> {
                 TokenKind::Symbol(Symbol::If) => self.branches()?,
                 TokenKind::Symbol(Symbol::For | Symbol::While) => self.repetition()?,
                 _ => {
-                    self.simple_statements(&mut block)?;
+                    self.simple_statements()?;
                     continue;
                 }
             };
-            block.push(Statement { kind, line: token.at.line });
+            self.statements.push(Statement { kind, line: token.at.line });
         }
+    }
+
+    fn block_from(&mut self, first: usize) -> Block<'s> {
+        let block = self.keep(&self.statements[first..]);
+        self.statements.truncate(first);
+        block
     }
 
     /// Reads a colon and the body after it. The flag tells that it is a block, which something has yet to close.
     fn suite(&mut self, opener: Token) -> Result<(Block<'s>, bool)> {
         self.expect(Symbol::Colon)?;
         if !self.eat(Symbol::Newline) {
-            let mut block = self.list();
-            self.simple_statements(&mut block)?;
-            return Ok((block.into_bump_slice(), false));
+            let first = self.statements.len();
+            self.simple_statements()?;
+            return Ok((self.block_from(first), false));
         }
         if self.block_depth == MAX_DEPTH {
             return Err(self.too_deep(opener, "blocks"));
@@ -98,7 +104,7 @@ impl<'s> Parser<'_, 's, '_> {
 
     fn branches(&mut self) -> Result<StatementKind<'s>> {
         let opener = self.advance();
-        let mut branches = self.list();
+        let mut branches = List::new();
         let otherwise = loop {
             let condition = self.expression()?;
             let (block, is_open) = self.suite(opener)?;
@@ -112,7 +118,7 @@ impl<'s> Parser<'_, 's, '_> {
                 break &[];
             }
         };
-        Ok(StatementKind::If { branches: branches.into_bump_slice(), otherwise })
+        Ok(StatementKind::If { branches: self.keep(&branches), otherwise })
     }
 
     fn repetition(&mut self) -> Result<StatementKind<'s>> {
@@ -156,10 +162,11 @@ impl<'s> Parser<'_, 's, '_> {
     }
 
     /// Reads the rest of a line.
-    fn simple_statements(&mut self, block: &mut List<'s, Statement<'s>>) -> Result<()> {
+    fn simple_statements(&mut self) -> Result<()> {
         loop {
             let line = self.peek().at.line;
-            block.push(Statement { kind: self.simple_statement()?, line });
+            let kind = self.simple_statement()?;
+            self.statements.push(Statement { kind, line });
             if !self.eat(Symbol::Semicolon) || self.sees(Symbol::Newline) {
                 return self.expect(Symbol::Newline);
             }
@@ -206,7 +213,7 @@ impl<'s> Parser<'_, 's, '_> {
         self.expect(Symbol::LeftParen)?;
         let at = self.peek().at;
         let module = self.quoted("the module's name in quotes")?;
-        let (mut names, mut originals) = (self.list(), Vec::new());
+        let (mut names, mut originals) = (List::new(), List::new());
         if !self.sees(Symbol::RightParen) {
             self.expect(Symbol::Comma)?;
         }
@@ -218,9 +225,9 @@ impl<'s> Parser<'_, 's, '_> {
                 let message = format!("\"{original}\" cannot be loaded: a name that starts with `_` is private");
                 return Err(parser.context.error(at, message).into());
             }
-            let name = alias.unwrap_or_else(|| parser.context.intern(&original));
+            let name = alias.unwrap_or_else(|| parser.context.intern(original));
             names.push(parser.identifier(name, at));
-            originals.push(&*parser.context.arena.alloc_str(&original));
+            originals.push(original);
             Ok(())
         })?;
         if names.is_empty() {
@@ -228,16 +235,16 @@ impl<'s> Parser<'_, 's, '_> {
             return Err(problem.hint("list what to load, as in `load(\"@ytt:data\", \"data\")`").into());
         }
         let arena = self.context.arena;
-        let site = LoadSite { module: arena.alloc_str(&module), names: arena.alloc_slice_copy(&originals) };
-        Ok(StatementKind::Load { load: append(&mut self.context.unit.loads, site), names: names.into_bump_slice() })
+        let site = LoadSite { module, names: arena.alloc_slice_copy(&originals) };
+        Ok(StatementKind::Load { load: append(&mut self.context.unit.loads, site), names: self.keep(&names) })
     }
 
-    fn quoted(&mut self, expected: &str) -> Result<String> {
+    fn quoted(&mut self, expected: &str) -> Result<&'a str> {
         let TokenKind::Literal(Literal::String(string)) = self.peek().kind else {
             return Err(self.unexpected(expected));
         };
         self.advance();
-        Ok(String::from_utf8_lossy(&self.context.unit.strings[string as usize]).into_owned())
+        Ok(self.context.arena.alloc_str(&self.context.unit.strings[string as usize].to_str_lossy()))
     }
 
     fn marker(&mut self, marker: Marker) -> Result<StatementKind<'s>> {
@@ -245,7 +252,7 @@ impl<'s> Parser<'_, 's, '_> {
             self.scope.output =
                 if matches!(marker, Marker::Text(_) | Marker::Print) { Output::Text } else { Output::Nodes };
         }
-        let mut annotations = self.list();
+        let mut annotations = List::new();
         loop {
             let token = self.advance();
             let line = token.at.line;
@@ -255,7 +262,7 @@ impl<'s> Parser<'_, 's, '_> {
                     continue;
                 }
                 TokenKind::Marker(Marker::Items(run)) => {
-                    StatementKind::Items { run, annotations: annotations.into_bump_slice() }
+                    StatementKind::Items { run, annotations: self.keep(&annotations) }
                 }
                 TokenKind::Marker(Marker::Open { kind, from, to }) => {
                     StatementKind::Instruction(Op::Open { kind, from, to })

@@ -1,5 +1,6 @@
 //! Annotations, and which of them are constants.
 
+use bumpalo::Bump;
 use smallvec::SmallVec;
 use ytt_yaml::{Annotation, Argument, ArgumentValue, Node};
 
@@ -10,21 +11,28 @@ use crate::syntax::Tokens;
 use crate::syntax::token::{Literal, Symbol, Token, TokenKind};
 
 /// An annotation as it is written.
-pub(super) struct Written<'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Written<'p, 'a> {
     pub name: Name,
-    pub arguments: Tokens,
+    pub arguments: &'p [Token],
     /// It has its arguments only if `is_constant`.
     pub annotation: Annotation<'a>,
     /// All the arguments are scalar literals.
     pub is_constant: bool,
 }
 
-impl<'a> Written<'a> {
-    pub fn read(context: &mut Context<'a>, directive: &Directive) -> Result<Self> {
+impl<'p, 'a> Written<'p, 'a> {
+    pub fn read(
+        context: &mut Context<'a>,
+        directive: &Directive,
+        buffer: &mut Tokens,
+        scratch: &'p Bump,
+    ) -> Result<Self> {
         let name = context.intern(directive.name);
-        let mut arguments = Tokens::default();
-        arguments.enclosed(context, directive.text.as_bytes(), directive.at)?;
-        let constants = constant_arguments(context, &arguments.0[..arguments.0.len() - 1]);
+        buffer.0.clear();
+        buffer.enclosed(context, directive.text.as_bytes(), directive.at)?;
+        let arguments = &*scratch.alloc_slice_copy(&buffer.0);
+        let constants = constant_arguments(context, &arguments[..arguments.len() - 1]);
         let pos = context.pos(directive.at.line);
         let annotation = Annotation { name: context.name(name), pos, arguments: constants.unwrap_or_default() };
         Ok(Self { name, arguments, annotation, is_constant: constants.is_some() })

@@ -1,6 +1,6 @@
 //! What the comments of a YAML template say.
 
-use ytt_yaml::read::Comment;
+use ytt_yaml::{read::Comment, scan};
 
 use crate::bytecode::MAP_KEY_OVERRIDE;
 use crate::context::{Context, Place};
@@ -62,7 +62,8 @@ pub(super) fn directives<'a>(context: &Context, comments: &[Comment<'a>]) -> Res
     for comment in comments {
         let at = Place { line: comment.line, column: comment.column };
         if let Some(rest) = comment.text.strip_prefix('@') {
-            let (name, text) = rest.split_once(' ').unwrap_or((rest, ""));
+            let (name, text) = rest.split_at(scan::find(rest.as_bytes(), 0, *b" "));
+            let text = text.get(1..).unwrap_or_default();
             if name != COMMENT {
                 directives.push(Directive { name, text, at: at.after(1 + comment.text.len() - text.len()) });
             }

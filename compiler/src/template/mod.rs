@@ -10,7 +10,8 @@ mod stream;
 pub(crate) mod text;
 mod warnings;
 
-use ytt_yaml::{Item, read};
+use bumpalo::Bump;
+use ytt_yaml::{Item, read, scan};
 
 use crate::context::Context;
 use crate::diagnostic::Result;
@@ -26,17 +27,18 @@ pub(crate) enum Yaml<'a> {
 
 pub(crate) fn yaml<'a>(context: &mut Context<'a>, text: &'a str) -> Result<Yaml<'a>> {
     let options = read::Options { file: context.options.file, strict: context.options.strict };
-    if memchr::memmem::find(text.as_bytes(), b"#@").is_some() {
+    if scan::has_pair(text.as_bytes(), *b"#@") {
         let template = read::template(text, context.arena, options)?;
         if template.comments.iter().any(|comment| comment.text.starts_with('@')) {
             context.unit.warnings.extend(placeholders(options.file, text, &template.map_key_lines));
             let directives = comments::directives(context, &template.comments)?;
-            let plan = plan::plan(context, &template, &directives)?;
+            let scratch = Bump::with_capacity(directives.len() * plan::BYTES_PER_DIRECTIVE);
+            let plan = plan::plan(context, &scratch, &template, &directives)?;
             if plan.documents.steps.is_empty() && plan.last_code.is_empty() {
                 return Ok(Yaml::Constant(plan.documents.items));
             }
             context.unit.anchor_count = template.anchor_count;
-            return stream::tokens(context, text, plan).map(Yaml::Code);
+            return stream::tokens(context, text, &directives, plan).map(Yaml::Code);
         }
     }
     let plain = read::plain(text, context.arena, options)?;

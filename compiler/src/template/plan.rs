@@ -3,6 +3,7 @@
 //! A comment belongs to the last node that starts on its line, or else to the first node on a later line. Nodes are
 //! visited in source order, so each takes its comments from the front of those that are left.
 
+use bumpalo::{Bump, collections::Vec as List};
 use ytt_yaml::{Item, Kind, Node, Syntax, read};
 
 use super::annotations::{Written, refuse_quote_in_name};
@@ -11,44 +12,50 @@ use super::{text, warnings};
 use crate::bytecode::MAP_KEY_OVERRIDE;
 use crate::context::{Context, Place};
 use crate::diagnostic::Result;
+use crate::syntax::Tokens;
+
+/// About what a plan takes.
+pub(super) const BYTES_PER_DIRECTIVE: usize = 320;
 
 /// Merges can make much from little, so past this many items they are left to the render, which has limits.
 const MOST_MERGED: usize = 100_000;
 
-pub(super) struct Plan<'a> {
-    pub documents: Collection<'a>,
+pub(super) struct Plan<'p, 'a> {
+    pub documents: Collection<'p, 'a>,
     /// The code below the last node.
-    pub last_code: Vec<Directive<'a>>,
+    pub last_code: &'p [Directive<'a>],
 }
 
-pub(super) struct Collection<'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Collection<'p, 'a> {
     pub kind: Kind,
     /// With null for each value that a step makes.
     pub items: &'a [Item<'a>],
     /// What the items that are not constant need, in order.
-    pub steps: Vec<Step<'a>>,
+    pub steps: &'p [Step<'p, 'a>],
     /// How many items instructions add, here and below.
     pub size: u32,
 }
 
-#[derive(Default)]
-pub(super) struct Step<'a> {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Step<'p, 'a> {
     pub index: usize,
     /// The code above the item.
-    pub code: Vec<Directive<'a>>,
+    pub code: &'p [Directive<'a>],
     /// That code ends in `if/end` or one of its kind.
     pub closes_block: bool,
     /// Those that are not in the item already.
-    pub annotations: Vec<Written<'a>>,
+    pub annotations: &'p [Written<'p, 'a>],
     pub templated_key: Option<&'a [u8]>,
-    pub value: Option<Value<'a>>,
+    pub value: Option<Value<'p, 'a>>,
 }
 
-pub(super) enum Value<'a> {
-    Expression(Directive<'a>),
+#[derive(Clone, Copy)]
+pub(super) enum Value<'p, 'a> {
+    Expression(&'p Directive<'a>),
     Templated(&'a [u8]),
     Alias(u32),
-    Collection(Collection<'a>),
+    Collection(Collection<'p, 'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -69,8 +76,15 @@ struct Setting {
     owns_comments: bool,
 }
 
-struct Planner<'p, 'a> {
-    context: &'p mut Context<'a>,
+struct Planner<'c, 'p, 'a> {
+    context: &'c mut Context<'a>,
+    scratch: &'p Bump,
+    /// Those of every collection being planned, outermost first.
+    steps: Vec<Step<'p, 'a>>,
+    /// Where an annotation's arguments are read.
+    tokens: Tokens,
+    /// The file has no anchor, `<<` or repeated key, so only a comment can change an item.
+    is_regular: bool,
     directives: &'p [Directive<'a>],
     anchors: Vec<Anchor<'a>>,
     /// Where the file's last node starts.
@@ -81,18 +95,19 @@ struct Planner<'p, 'a> {
     bare_document: Option<&'a Item<'a>>,
 }
 
-impl Step<'_> {
+impl Step<'_, '_> {
     /// Whether an instruction follows the one that adds the item.
     pub fn acts_on_item(&self) -> bool {
         self.closes_block || !self.annotations.is_empty() || self.templated_key.is_some() || self.value.is_some()
     }
 }
 
-pub(super) fn plan<'a>(
+pub(super) fn plan<'p, 'a>(
     context: &mut Context<'a>,
+    scratch: &'p Bump,
     template: &read::Template<'a>,
-    directives: &[Directive<'a>],
-) -> Result<Plan<'a>> {
+    directives: &'p [Directive<'a>],
+) -> Result<Plan<'p, 'a>> {
     // What stands below the last node and needs one gets an empty document.
     let last_line = last_node_line(template);
     let needs_node = |directive: &Directive| !directive.name.is_empty() || directive.self_closing().is_some();
@@ -103,10 +118,23 @@ pub(super) fn plan<'a>(
     }
     let anchors = vec![Anchor::Unseen; template.anchor_count as usize];
     let bare_document = documents.first().filter(|_| template.starts_bare && !template.documents.is_empty());
-    let mut planner = Planner { context, directives, anchors, last_line, merged: 0, bare_document };
+    let (steps, tokens) = (Vec::with_capacity(32), Tokens(Vec::with_capacity(32)));
+    let is_regular = anchors.is_empty() && !template.has_irregular_keys;
+    let mut planner = Planner {
+        context,
+        scratch,
+        steps,
+        tokens,
+        is_regular,
+        directives,
+        anchors,
+        last_line,
+        merged: 0,
+        bare_document,
+    };
     let setting =
         Setting { kind: Kind::Documents, next_line: u32::MAX, has_templated_strings: false, owns_comments: true };
-    Ok(Plan { documents: planner.collection(documents, setting)?, last_code: planner.directives.to_vec() })
+    Ok(Plan { documents: planner.collection(documents, setting)?, last_code: planner.directives })
 }
 
 fn last_node_line(template: &read::Template) -> u32 {
@@ -133,15 +161,15 @@ pub(super) fn is_irregular(item: &Item) -> bool {
     item.meta.is_some_and(|meta| meta.syntax.merges || meta.syntax.repeats_key)
 }
 
-impl<'p, 'a> Planner<'p, 'a> {
-    fn collection(&mut self, written: &'a [Item<'a>], setting: Setting) -> Result<Collection<'a>> {
+impl<'p, 'a> Planner<'_, 'p, 'a> {
+    fn collection(&mut self, written: &'a [Item<'a>], setting: Setting) -> Result<Collection<'p, 'a>> {
         let mut changed: Option<&'a mut [Item<'a>]> = None;
-        let mut steps = Vec::new();
+        let first_step = self.steps.len();
         let mut size = written.len() as u32;
         for (index, item) in written.iter().enumerate() {
             let next_line = written.get(index + 1).map_or(setting.next_line, |next| next.pos.line);
             let setting = Setting { next_line, ..setting };
-            if self.is_plain_scalar(item, setting) {
+            if self.is_surely_constant(item, setting) {
                 continue;
             }
             let (planned, step) = self.item(item, setting)?;
@@ -152,16 +180,19 @@ impl<'p, 'a> Planner<'p, 'a> {
                 size += children.size;
             }
             if step.acts_on_item() || !step.code.is_empty() {
-                steps.push(Step { index, ..step });
+                self.steps.push(Step { index, ..step });
             }
         }
+        let steps = self.scratch.alloc_slice_copy(&self.steps[first_step..]);
+        self.steps.truncate(first_step);
         Ok(Collection { kind: setting.kind, items: changed.map_or(written, |items| items), steps, size })
     }
 
     /// A quick test that spares most of a file the full treatment.
-    fn is_plain_scalar(&self, item: &Item<'a>, setting: Setting) -> bool {
-        let has_comment = self.directives.first().is_some_and(|next| next.at.line <= item.pos.line);
-        item.meta.is_none() && item.value.items().is_none() && !has_comment && !setting.has_templated_strings
+    fn is_surely_constant(&self, item: &Item<'a>, setting: Setting) -> bool {
+        let next_comment = self.directives.first().map_or(u32::MAX, |next| next.at.line);
+        let is_plain_scalar = || item.meta.is_none() && item.value.items().is_none() && next_comment > item.pos.line;
+        !setting.has_templated_strings && (self.is_regular && next_comment >= setting.next_line || is_plain_scalar())
     }
 
     fn take_directives(&mut self, item: &Item<'a>, setting: Setting) -> &'p [Directive<'a>] {
@@ -176,7 +207,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         self.directives.split_off(..count).unwrap_or_default()
     }
 
-    fn item(&mut self, written: &Item<'a>, mut setting: Setting) -> Result<(Item<'a>, Step<'a>)> {
+    fn item(&mut self, written: &Item<'a>, mut setting: Setting) -> Result<(Item<'a>, Step<'p, 'a>)> {
         let mut step = Step::default();
         self.add_directives(&mut step, written, &mut setting)?;
         let (mut item, mut meta) = (*written, written.meta());
@@ -187,8 +218,8 @@ impl<'p, 'a> Planner<'p, 'a> {
             self.context.unit.item_annotations.extend(annotations.map(|annotation| (annotation, item.pos)));
         }
         if !step.annotations.is_empty() && step.annotations.iter().all(|written| written.is_constant) {
-            meta.annotations =
-                self.context.arena.alloc_slice_fill_iter(step.annotations.drain(..).map(|written| written.annotation));
+            let constants = std::mem::take(&mut step.annotations).iter().map(|written| written.annotation);
+            meta.annotations = self.context.arena.alloc_slice_fill_iter(constants);
         }
         if let Some(Anchor::Computed) = meta.syntax.key_alias.take().map(|anchor| self.anchors[anchor as usize]) {
             let at = Place::line(item.pos.line);
@@ -212,48 +243,50 @@ impl<'p, 'a> Planner<'p, 'a> {
         Ok((item, step))
     }
 
-    fn add_directives(&mut self, step: &mut Step<'a>, written: &Item<'a>, setting: &mut Setting) -> Result<()> {
+    fn add_directives(&mut self, step: &mut Step<'p, 'a>, written: &Item<'a>, setting: &mut Setting) -> Result<()> {
         let directives = self.take_directives(written, *setting);
-        for directive in directives {
+        let (mut code, mut annotations) = (List::new_in(self.scratch), List::new_in(self.scratch));
+        for (at, directive) in directives.iter().enumerate() {
             match directive.role(written.pos.line) {
-                Role::Code => self.add_code(step, directive)?,
+                Role::Code => {
+                    self.refuse_code_after(code.last().filter(|_| step.closes_block), directive)?;
+                    step.closes_block = directive.self_closing().is_some();
+                    code.reserve(directives.len() - at);
+                    code.push(*directive);
+                }
                 Role::Value => step.value = Some(self.expression(written, directive)?),
                 Role::TemplatedStrings => {
                     setting.has_templated_strings = true;
                     // It needs no arguments, but whatever follows it must not be passed over in silence.
                     if !directive.text.is_empty() {
-                        step.annotations.push(Written::read(self.context, directive)?);
+                        annotations.push(Written::read(self.context, directive, &mut self.tokens, self.scratch)?);
                     }
                 }
                 Role::Annotation => {
                     refuse_quote_in_name(self.context, directive)?;
                     warnings::annotation_name(self.context, directive, written);
-                    step.annotations.push(Written::read(self.context, directive)?);
+                    annotations.push(Written::read(self.context, directive, &mut self.tokens, self.scratch)?);
                 }
             }
         }
-        if !step.code.is_empty() && written.pos.line <= self.last_line {
+        (step.code, step.annotations) = (code.into_bump_slice(), annotations.into_bump_slice());
+        if (1..directives.len()).contains(&step.code.len()) && written.pos.line <= self.last_line {
             warnings::annotations_in_closed_blocks(self.context, directives, written.pos.line);
         }
         Ok(())
     }
 
-    fn add_code(&self, step: &mut Step<'a>, directive: &Directive<'a>) -> Result<()> {
-        if let Some(opener) = step.code.last().filter(|_| step.closes_block) {
-            let problem = self.context.error(directive.at, "code cannot stand between a `/end` form and its node");
-            let problem = problem.detail_at("after", opener.text.trim(), "at", self.context.pos(opener.at.line));
-            return Err(problem
-                .hint("drop the first `/end`, and close that block with `#@ end` below the node")
-                .into());
-        }
-        step.closes_block = directive.self_closing().is_some();
-        step.code.push(*directive);
-        Ok(())
+    /// `opener` is the `/end` form, if there is one, that stands above `directive`.
+    fn refuse_code_after(&self, opener: Option<&Directive>, directive: &Directive) -> Result<()> {
+        let Some(opener) = opener else { return Ok(()) };
+        let problem = self.context.error(directive.at, "code cannot stand between a `/end` form and its node");
+        let problem = problem.detail_at("after", opener.text.trim(), "at", self.context.pos(opener.at.line));
+        Err(problem.hint("drop the first `/end`, and close that block with `#@ end` below the node").into())
     }
 
-    fn expression(&self, item: &Item<'a>, directive: &Directive<'a>) -> Result<Value<'a>> {
+    fn expression(&self, item: &Item<'a>, directive: &'p Directive<'a>) -> Result<Value<'p, 'a>> {
         if matches!(item.value, Node::Null) {
-            return Ok(Value::Expression(*directive));
+            return Ok(Value::Expression(directive));
         }
         let problem = self.context.error(directive.at, "this node has both a YAML value and a computed one");
         Err(problem
@@ -262,7 +295,12 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// How to make the value, unless it is a constant, which is left in `node`.
-    fn value(&mut self, node: &mut Node<'a>, alias: Option<u32>, mut setting: Setting) -> Result<Option<Value<'a>>> {
+    fn value(
+        &mut self,
+        node: &mut Node<'a>,
+        alias: Option<u32>,
+        mut setting: Setting,
+    ) -> Result<Option<Value<'p, 'a>>> {
         if let Some(anchor) = alias {
             match self.anchors[anchor as usize] {
                 Anchor::Computed => return Ok(Some(Value::Alias(anchor))),

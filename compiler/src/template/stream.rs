@@ -1,6 +1,6 @@
 //! Lays a YAML template's plan out as tokens and markers.
 
-use ytt_yaml::{Item, Kind};
+use ytt_yaml::{Item, Kind, scan};
 
 use super::comments::{Directive, SELF_CLOSING};
 use super::plan::{Collection, Plan, Step, Value, is_irregular};
@@ -14,8 +14,8 @@ use crate::syntax::token::{Marker, Side, Symbol, TokenKind};
 struct Stream<'p, 'a> {
     context: &'p mut Context<'a>,
     source: &'a str,
-    /// The lines of the source, once a templated string needs them.
-    lines: Vec<&'a str>,
+    /// Where each line of the source starts, and then its end, once a templated string needs to know.
+    lines: Vec<usize>,
     tokens: Tokens,
     /// The number of the next item.
     number: u32,
@@ -24,23 +24,32 @@ struct Stream<'p, 'a> {
     starts: Vec<Place>,
 }
 
-pub(super) fn tokens<'a>(context: &mut Context<'a>, source: &'a str, plan: Plan<'a>) -> Result<Tokens> {
-    let (lines, joined, starts) = Default::default();
-    let mut stream = Stream { context, source, lines, tokens: Tokens::default(), number: 0, joined, starts };
+pub(super) fn tokens<'a>(
+    context: &mut Context<'a>,
+    source: &'a str,
+    directives: &[Directive],
+    plan: Plan<'_, 'a>,
+) -> Result<Tokens> {
+    /// The markers around a directive take as much room as this much code.
+    const MARKERS: usize = 12;
+    let tokens = Tokens::for_code(context, directives.iter().map(|it| it.text.len() + MARKERS).sum());
+    context.unit.runs.reserve(2 * directives.len());
+    let (lines, joined, starts) = (Vec::new(), Vec::with_capacity(1024), Vec::with_capacity(64));
+    let mut stream = Stream { context, source, lines, tokens, number: 0, joined, starts };
     stream.collection(plan.documents)?;
-    stream.code(&plan.last_code)?;
+    stream.code(plan.last_code)?;
     Ok(stream.tokens)
 }
 
 impl<'a> Stream<'_, 'a> {
-    fn collection(&mut self, collection: Collection<'a>) -> Result<()> {
+    fn collection(&mut self, collection: Collection<'_, 'a>) -> Result<()> {
         let Collection { kind, items, steps, .. } = collection;
         let (parent, mut added) = (self.number, 0);
         for step in steps {
             if !step.code.is_empty() || !step.annotations.is_empty() {
                 self.run(&items[added..step.index], kind, parent);
                 added = step.index;
-                self.code(&step.code)?;
+                self.code(step.code)?;
             }
             if step.acts_on_item() {
                 let run = &items[added..=step.index];
@@ -61,11 +70,11 @@ impl<'a> Stream<'_, 'a> {
     }
 
     /// Adds `run`, whose last item the step is for.
-    fn item(&mut self, step: Step<'a>, run: &'a [Item<'a>], kind: Kind, parent: u32) -> Result<()> {
+    fn item(&mut self, step: &Step<'_, 'a>, run: &'a [Item<'a>], kind: Kind, parent: u32) -> Result<()> {
         let line = run[run.len() - 1].pos.line;
         for written in step.annotations {
             self.tokens.mark(Marker::Annotation(written.name), written.annotation.pos.line);
-            self.tokens.0.extend(written.arguments.0);
+            self.tokens.0.extend_from_slice(written.arguments);
         }
         self.run(run, kind, parent);
         if let Some(key) = step.templated_key {
@@ -113,13 +122,16 @@ impl<'a> Stream<'_, 'a> {
 
     fn string(&mut self, string: &'a [u8], side: Side, line: u32) -> Result<()> {
         if self.lines.is_empty() {
-            self.lines.extend(self.source.lines());
+            let breaks = scan::find_all(self.source.as_bytes(), *b"\n");
+            self.lines.extend([0].into_iter().chain(breaks.map(|at| at + 1)).chain([self.source.len()]));
         }
         // Only an item's line is known. A block scalar starts under it.
-        let is_block = |text: &&str| {
-            text.trim_end().trim_end_matches(|c| matches!(c, '+' | '-' | '1'..='9')).ends_with(['|', '>'])
+        let is_block = |ends: &[usize]| {
+            let text = self.source[ends[0]..ends[1]].trim_end();
+            text.trim_end_matches(|c| matches!(c, '+' | '-' | '1'..='9')).ends_with(['|', '>'])
         };
-        let starts_below = side == Side::Value && self.lines.get(line as usize - 1).is_some_and(is_block);
+        let starts_below =
+            side == Side::Value && self.lines.get(line as usize - 1..=line as usize).is_some_and(is_block);
         self.tokens.mark(Marker::BeginString(side), line);
         text::add(self.context, &mut self.tokens, string, Place::line(line + u32::from(starts_below)))?;
         self.tokens.mark(Marker::EndString, line);

@@ -1,7 +1,7 @@
 //! Text templates: `(@ code @)` and `(@= value @)`, with a `-` inside either end to trim the blanks outside it.
 
 use bstr::ByteSlice;
-use memchr::{memchr_iter, memrchr};
+use ytt_yaml::scan;
 
 use crate::context::{Context, Place};
 use crate::diagnostic::Result;
@@ -32,8 +32,8 @@ impl<'a> Cursor<'a> {
     fn skip(&mut self, length: usize) -> &'a [u8] {
         let (skipped, rest) = self.rest.split_at(length);
         self.rest = rest;
-        self.at = match memrchr(b'\n', skipped) {
-            Some(last) => self.at.below(memchr_iter(b'\n', skipped).count()).after(length - last - 1),
+        self.at = match scan::find_all(skipped, *b"\n").enumerate().last() {
+            Some((earlier, last)) => self.at.below(earlier + 1).after(length - last - 1),
             None => self.at.after(length),
         };
         skipped
@@ -47,7 +47,7 @@ impl<'a> Cursor<'a> {
 }
 
 fn next_delimiter(text: &[u8]) -> Option<(usize, Delimiter)> {
-    memchr_iter(b'@', text).find_map(|at| match (text[..at].last(), text.get(at + 1)) {
+    scan::find_all(text, *b"@").find_map(|at| match (text[..at].last(), text.get(at + 1)) {
         (Some(b'('), _) => Some((at - 1, Delimiter::Open)),
         (_, Some(b')')) => Some((at, Delimiter::Close)),
         _ => None,

@@ -25,5 +25,5 @@ fn compile<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<U
         implicit_map_key_overrides: false,
         vocabulary: VOCABULARY,
     };
-    ytt_compiler::compile(source.as_bytes(), language, arena, options)
+    ytt_compiler::compile(language.source(source), arena, options)
 }

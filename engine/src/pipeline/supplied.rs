@@ -5,7 +5,7 @@ use ytt_compiler::{
     placeholders,
 };
 use ytt_vm::Vm;
-use ytt_yaml::{FileId, Item, MAX_DEPTH, Meta, Node, Pos, read};
+use ytt_yaml::{FileId, Item, MAX_DEPTH, Meta, Node, Pos, read, scan};
 
 use super::{
     Session,
@@ -70,7 +70,7 @@ fn documents<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Po
 fn parse<'v>(vm: &Vm<'v>, session: &Session<'v>, values: &'v Values, pos: Pos) -> Result<&'v [Item<'v>]> {
     let text = decode::text(vm, &values.content, pos.file)?;
     let options = read::Options { file: pos.file, strict: session.project.dialect.strict };
-    if values.form == Form::Documents && memchr::memmem::find(text.as_bytes(), b"#@").is_some() {
+    if values.form == Form::Documents && scan::has_pair(text.as_bytes(), *b"#@") {
         let comments = decode::guarded(vm, |guard| read::template_within(text, vm.arena(), options, guard))?.comments;
         if let Some(code) = comments.iter().find(|comment| comment.text.starts_with('@')) {
             let problem = Problem::new(Kind::Input, "a values file must be plain YAML, but this line has a #@ comment");
@@ -93,7 +93,7 @@ fn with_unknowns<'v>(
     let may_have_tags = match values.form {
         Form::Unknown => true,
         Form::Text => false,
-        Form::Documents | Form::Yaml => memchr::memchr(b'!', &values.content).is_some(),
+        Form::Documents | Form::Yaml => values.content.contains(&b'!'),
     };
     if !may_have_tags {
         return Ok(documents);

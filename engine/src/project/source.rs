@@ -107,7 +107,13 @@ impl Source {
 
     /// The text that positions refer to.
     pub fn text(&self) -> Result<Cow<'_, [u8]>> {
-        decode(self.bytes()?, self.class.language, self.id)
+        if matches!(self.class.language, None | Some(Language::Text)) {
+            return self.bytes().map(Cow::Borrowed);
+        }
+        Ok(match read::decode(self.bytes()?, self.id)? {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        })
     }
 
     pub fn unit(&self, dialect: Dialect) -> Result<&Unit<'_>> {
@@ -158,29 +164,21 @@ impl Source {
         let arena = MutBorrow::new(Bump::with_capacity(bytes.len() + bytes.len() / 2));
         Compiled::try_new(Storage { bytes, arena }, |storage| {
             let arena: &Bump = storage.arena.borrow_mut();
-            let text = match decode(&storage.bytes, Some(language), file)? {
+            let options =
+                ytt_compiler::Options { file, strict, ignore_unknown_comments, implicit_map_key_overrides, vocabulary };
+            if language == Language::Text {
+                return ytt_compiler::compile(ytt_compiler::Source::Text(&storage.bytes), arena, options);
+            }
+            let text = match read::decode(&storage.bytes, file)? {
                 Cow::Borrowed(text) => text,
-                Cow::Owned(text) => arena.alloc_slice_copy(&text),
+                Cow::Owned(text) => arena.alloc_str(&text),
             };
             if is_plain {
-                let text = str::from_utf8(text).unwrap_or_default();
                 let plain = read::plain(text, arena, read::Options { file, strict })?;
                 let warnings = ytt_compiler::placeholders(file, text, &plain.map_key_lines);
                 return Ok(Unit { file, constant: Some(plain.documents), warnings, ..Unit::default() });
             }
-            let options =
-                ytt_compiler::Options { file, strict, ignore_unknown_comments, implicit_map_key_overrides, vocabulary };
-            ytt_compiler::compile(text, language, arena, options)
+            ytt_compiler::compile(language.source(text), arena, options)
         })
     }
-}
-
-fn decode(bytes: &[u8], language: Option<Language>, file: FileId) -> Result<Cow<'_, [u8]>> {
-    if matches!(language, None | Some(Language::Text)) {
-        return Ok(Cow::Borrowed(bytes));
-    }
-    Ok(match read::decode(bytes, file)? {
-        Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
-        Cow::Owned(text) => Cow::Owned(text.into_bytes()),
-    })
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 use ytt_compiler::diagnostic::{self, Problem};
-use ytt_yaml::{FileId, Pos};
+use ytt_yaml::{FileId, Pos, scan};
 
 use super::secrets::Secrets;
 use crate::{Detail, Diagnostic, Diagnostics, Location, Step, Values, project::Project};
@@ -80,7 +80,7 @@ impl<'a> Locator<'a> {
         let source = self.project.sources.get(pos.file.index())?;
         let (text, starts) = self.texts.entry(pos.file).or_insert_with(|| {
             let text = source.text().unwrap_or_default();
-            let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|at| at + 1)).collect();
+            let starts = [0].into_iter().chain(scan::find_all(&text, *b"\n").map(|at| at + 1)).collect();
             (text, starts)
         });
         let line = starts

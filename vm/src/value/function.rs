@@ -42,7 +42,7 @@ impl<'v> Closure<'v> {
             quick_below: if is_plain { usize::from(function.positional_count) + 1 } else { 0 },
             required: function.parameters.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.default.is_none())),
             register_count: function.register_count.into(),
-            code: &function.code,
+            code: function.code,
             unit: instance.unit,
             strings: &instance.unit.strings,
             globals: instance.globals,

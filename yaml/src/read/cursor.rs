@@ -3,7 +3,7 @@
 use super::{Comment, MAX_SIZE};
 use crate::error::Fallible;
 use crate::text::{self, is_blank};
-use crate::{Error, FileId, Pos};
+use crate::{Error, FileId, Pos, scan};
 
 /// What [`Cursor::peek`] gives past the last byte. The text cannot hold it.
 pub(super) const END: u8 = 0;
@@ -40,7 +40,7 @@ impl<'a> Cursor<'a> {
             ));
         }
         let has_rare_breaks = survey(text, file)?;
-        let comments = keeps_comments.then(Vec::new);
+        let comments = keeps_comments.then(|| Vec::with_capacity(text.len().min(1 << 16) / 64));
         Ok(Self { text, at: 0, line: 1, line_start: 0, file, in_indentation: true, has_rare_breaks, comments })
     }
 
@@ -130,7 +130,7 @@ impl<'a> Cursor<'a> {
     /// The index of the first of `needles`, which include `\n`, or of another line break, or the length.
     #[inline(always)]
     pub fn seek<const N: usize>(&self, from: usize, needles: [u8; N]) -> usize {
-        if self.has_rare_breaks { self.seek_slowly(from, &needles) } else { text::find(self.bytes(), from, needles) }
+        if self.has_rare_breaks { self.seek_slowly(from, &needles) } else { scan::find(self.bytes(), from, needles) }
     }
 
     #[cold]
@@ -143,11 +143,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn take_line(&mut self) -> &'a str {
         let start = self.at;
-        self.at = if self.has_rare_breaks {
-            self.seek_slowly(start, b"")
-        } else {
-            memchr::memchr(b'\n', &self.bytes()[start..]).map_or(self.text.len(), |length| start + length)
-        };
+        self.at = self.seek(start, *b"\n");
         &self.text[start..self.at]
     }
 
@@ -189,7 +185,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn skip_spaces(&mut self) {
-        self.at = text::skip_spaces(self.bytes(), self.at);
+        self.at = scan::skip_spaces(self.bytes(), self.at);
     }
 
     #[inline]

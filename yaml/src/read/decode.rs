@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, FileId, Pos};
+use crate::{Error, FileId, Pos, scan};
 
 /// A YAML or Starlark file as UTF-8 with `\n` line ends and no byte order mark. A clean file is borrowed.
 pub fn decode(bytes: &[u8], file: FileId) -> Result<Cow<'_, str>, Error> {
     let (mut text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+    if scan::find(text.as_bytes(), 0, *b"\r") < text.len() {
         text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
     }
     if is_malformed {

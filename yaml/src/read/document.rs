@@ -28,6 +28,7 @@ impl<'a> Parser<'a, '_> {
             documents: self.arena.alloc_slice_copy(&self.items),
             comments: self.cursor.comments.unwrap_or_default(),
             starts_bare,
+            has_irregular_keys: self.has_irregular_keys,
             anchor_count: self.anchors.count(),
             map_key_lines: self.map_key_lines,
         })

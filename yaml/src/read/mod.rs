@@ -51,6 +51,8 @@ pub struct Template<'a> {
     pub comments: Vec<Comment<'a>>,
     /// The first document has no `---`, so it cannot own a comment.
     pub starts_bare: bool,
+    /// Some key is `<<`, or repeats another.
+    pub has_irregular_keys: bool,
     pub anchor_count: u32,
     /// The lines on which a map is used as a key, as in `{{ placeholder }}`.
     pub map_key_lines: Vec<u32>,

@@ -28,6 +28,7 @@ pub(super) struct Parser<'a, 'g> {
     /// The handles that `%TAG` declared for this document, with their prefixes.
     pub tag_handles: foldhash::HashMap<&'a str, &'a str>,
     pub map_key_lines: Vec<u32>,
+    pub has_irregular_keys: bool,
     /// The items of every open collection, outermost first.
     pub items: Vec<Item<'a>>,
     /// A scalar that cannot be borrowed, while it is put together.
@@ -73,6 +74,7 @@ impl<'a, 'g> Parser<'a, 'g> {
             anchors: Anchors::default(),
             tag_handles: Default::default(),
             map_key_lines: Vec::new(),
+            has_irregular_keys: false,
             items: Vec::with_capacity(64),
             buffer: Vec::new(),
             empty_lines: Vec::new(),
@@ -120,6 +122,7 @@ impl<'a, 'g> Parser<'a, 'g> {
         if let Some(of_key) = key.meta {
             item = self.with_key_meta(item, of_key)?;
             open.has_merges |= of_key.syntax.merges;
+            self.has_irregular_keys |= open.has_merges;
         }
         self.push(item)
     }
@@ -182,7 +185,7 @@ impl<'a, 'g> Parser<'a, 'g> {
                 }
                 Some(earlier) if !merge::merges(&item) && !merge::merges(&self.items[earlier]) => {
                     let mut meta = item.meta();
-                    meta.syntax.repeats_key = true;
+                    (meta.syntax.repeats_key, self.has_irregular_keys) = (true, true);
                     item.meta = Some(self.arena.alloc(meta));
                 }
                 _ => {}

@@ -5,10 +5,10 @@ use std::io::Write;
 use base64::Engine;
 
 use super::sink::Sink;
-use crate::Pos;
 use crate::error::Fallible;
 use crate::scalar::{self, Meaning, Timestamp};
 use crate::text::{self, is_break};
+use crate::{Pos, scan};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -44,33 +44,11 @@ const fn traits_of(byte: u8, next: u8) -> u8 {
         | flag((byte == b' ') & (next == b'\n'), TRAILING_SPACE)
 }
 
-/// The bytes that never matter to the style after the first, and those that do not matter there either.
-static CLASSES: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = match byte as u8 {
-            ..=b' ' | b':' | 0x7F.. => MATTERS | MATTERS_FIRST,
-            b'#' | b',' | b'[' | b']' | b'{' | b'}' | b'&' | b'*' | b'!' | b'|' | b'>' => MATTERS_FIRST,
-            b'\'' | b'"' | b'%' | b'@' | b'`' | b'-' | b'?' | b'.' => MATTERS_FIRST,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    table
-};
-const MATTERS: u8 = 1;
-const MATTERS_FIRST: u8 = 2;
-
 impl Style {
     #[inline(always)]
     pub fn of(bytes: &[u8]) -> Self {
-        const SHORT: usize = 32;
-        let class = |byte: &u8| CLASSES[usize::from(*byte)];
-        let is_word = bytes.len() <= SHORT
-            && scalar::is_surely_string(bytes)
-            && class(&bytes[0]) == 0
-            && bytes.iter().fold(0, |all, byte| all | class(byte)) & MATTERS == 0;
+        let is_word =
+            scalar::is_surely_string(bytes) && bytes[0].is_ascii_alphabetic() && scan::is_graphic_without(bytes, b':');
         if is_word { Self::Plain } else { Self::of_any(bytes) }
     }
 
@@ -145,8 +123,8 @@ fn reads_as_another_type(bytes: &[u8]) -> bool {
 fn starts_with_indicator(bytes: &[u8]) -> bool {
     match bytes {
         [b'-' | b'?'] | [b'-' | b'?', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => true,
-        [] | [b'-' | b'?' | b':' | b'.' | 0x80.., ..] => false,
-        [first, ..] => CLASSES[usize::from(*first)] & MATTERS_FIRST != 0,
+        [b' ' | b'#' | b',' | b'[' | b']' | b'{' | b'}' | b'&' | b'*' | b'!' | b'|' | b'>', ..] => true,
+        _ => matches!(bytes, [b'\'' | b'"' | b'%' | b'@' | b'`', ..]),
     }
 }
 
@@ -225,7 +203,7 @@ impl Sink<'_> {
     fn single_quoted(&mut self, bytes: &[u8], indent: usize, pos: Pos) -> Fallible<()> {
         self.out.push(b'\'');
         let mut from = 0;
-        for at in memchr::memchr2_iter(b'\'', 0xE2, bytes) {
+        for at in scan::find_all(bytes, [b'\'', 0xE2]) {
             let end = at + text::break_length(&bytes[at..]).max(1);
             self.put(&bytes[from..end]);
             from = end;
@@ -293,5 +271,5 @@ fn without_last_break(bytes: &[u8]) -> Option<&[u8]> {
 /// The length of the first line of printable text, with its break.
 fn line_length(bytes: &[u8]) -> usize {
     let end = |at: usize| Some(at + text::break_length(&bytes[at..])).filter(|&end| end > at);
-    memchr::memchr2_iter(b'\n', 0xE2, bytes).find_map(end).unwrap_or(bytes.len())
+    scan::find_all(bytes, [b'\n', 0xE2]).find_map(end).unwrap_or(bytes.len())
 }
