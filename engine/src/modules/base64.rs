@@ -16,36 +16,56 @@ pub(super) const MODULE: Module = Module {
 };
 
 /// The codec that the `url` and `raw` arguments ask for.
-fn codec(args: Args<'_, '_>) -> Result<&'static GeneralPurpose> {
+fn codec(args: Args<'_, '_>) -> Result<(&'static GeneralPurpose, bool)> {
     const fn pair(alphabet: &alphabet::Alphabet) -> [GeneralPurpose; 2] {
         let padded = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
         let raw = padded.with_encode_padding(false).with_decode_padding_mode(DecodePaddingMode::RequireNone);
         [GeneralPurpose::new(alphabet, padded), GeneralPurpose::new(alphabet, raw)]
     }
     static CODECS: [[GeneralPurpose; 2]; 2] = [pair(&alphabet::STANDARD), pair(&alphabet::URL_SAFE)];
-    let index = |name| flag(args, name).map(|flag| usize::from(flag == Some(true)));
-    Ok(&CODECS[index("url")?][index("raw")?])
+    let (is_url, is_raw) = (flag(args, "url")? == Some(true), flag(args, "raw")? == Some(true));
+    Ok((&CODECS[usize::from(is_url)][usize::from(is_raw)], is_url))
+}
+
+/// The same codec on vector instructions, for text long enough to repay asking the processor which it has.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+fn vectorised(codec: &GeneralPurpose, is_url: bool, len: usize) -> Option<impl Engine> {
+    use base64::engine::Simd;
+    const LONG: usize = 8 << 10;
+    (len >= LONG).then(|| if is_url { Simd::url_safe(*codec.config()) } else { Simd::standard(*codec.config()) })
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn vectorised(_: &GeneralPurpose, _: bool, _: usize) -> Option<GeneralPurpose> {
+    None
 }
 
 fn encode<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let bytes = only_string(args)?;
+    let (bytes, (codec, is_url)) = (only_string(args)?, codec(args)?);
     let text = vm.slice_with(bytes.len().div_ceil(3) * 4, |_| 0)?;
-    let len = codec(args)?.encode_slice(bytes, text).map_err(|cause| error(cause.to_string()))?;
-    Ok(Value::bytes(&text[..len]))
+    let len = match vectorised(codec, is_url, bytes.len()) {
+        Some(codec) => codec.encode_slice(bytes, text),
+        None => codec.encode_slice(bytes, text),
+    };
+    Ok(Value::bytes(&text[..len.map_err(|cause| error(cause.to_string()))?]))
 }
 
 fn decode<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let (given, codec) = (only_string(args)?, codec(args)?);
+    let (given, (codec, is_url)) = (only_string(args)?, codec(args)?);
     vm.reserve(2 * given.len())?;
     let is_kept = |byte: &u8| !matches!(byte, b'\r' | b'\n');
     let text = match memchr::memchr2(b'\r', b'\n', given) {
-        Some(_) => Cow::Owned(given.iter().copied().filter(is_kept).collect()),
+        Some(_) => Cow::Owned(bstr::concat(given.split(|byte| !is_kept(byte)))),
         None => Cow::Borrowed(given),
     };
     vm.string_with(|out| {
-        codec.decode_vec(&text, out).map_err(|cause| {
+        let decoded = match vectorised(codec, is_url, text.len()) {
+            Some(codec) => codec.decode_vec(&text, out),
+            None => codec.decode_vec(&text, out),
+        };
+        decoded.map_err(|cause| {
             let at = match cause {
-                DecodeError::InvalidByte(at, _) | DecodeError::InvalidLastSymbol(at, _) => at,
+                DecodeError::InvalidByte(at, _) | DecodeError::InvalidLastSymbol { offset: at, .. } => at,
                 _ => text.iter().position(|&byte| byte == b'=').unwrap_or(text.len() / 4 * 4),
             };
             let mut places = given.iter().enumerate().filter(|(_, byte)| is_kept(byte));

@@ -1,6 +1,5 @@
 //! Turning nodes into values that a template can change: lists, and dicts or structs.
 
-use smallvec::SmallVec;
 use ytt_vm::{Result, Value, Vm, fail, too_deep};
 use ytt_yaml::{Item, MAX_DEPTH, Node, Slice};
 
@@ -41,7 +40,7 @@ impl<'v> Converter<'_, 'v> {
                 self.elements(items.get(), depth, Self::value).map(|cells| self.vm.list_from(cells))
             }
             (Node::Map(items), Maps::Dicts) => self.dict(items.get(), deeper(depth)?),
-            (Node::Map(items), Maps::Structs) => self.structure(items.get(), deeper(depth)?),
+            (Node::Map(items), Maps::Structs) => self.structure(items.get(), depth),
             _ => Ok(self.vm.value(node)),
         }
     }
@@ -59,7 +58,7 @@ impl<'v> Converter<'_, 'v> {
         &self,
         items: &'v [Item<'v>],
         depth: usize,
-        convert: fn(&Self, Node<'v>, usize) -> Result<Value<'v>>,
+        convert: impl Fn(&Self, Node<'v>, usize) -> Result<Value<'v>>,
     ) -> Result<ytt_vm::Cells<'v>> {
         self.vm.charge(items.len())?;
         let (cells, depth) = (self.vm.cells_of(items.len(), Value::None)?, deeper(depth)?);
@@ -79,11 +78,9 @@ impl<'v> Converter<'_, 'v> {
     }
 
     fn structure(&self, items: &'v [Item<'v>], depth: usize) -> Result<Value<'v>> {
-        self.vm.charge(items.len())?;
-        let field = |item: &Item<'v>| match item.key {
-            Node::Str(name) => Ok((name.get(), self.value(item.value, depth)?)),
-            other => fail!("the keys of a struct must be strings, but one was of type {}", other.type_name()),
-        };
-        self.vm.structure(&items.iter().map(field).collect::<Result<SmallVec<[_; 8]>>>()?)
+        if let Some(item) = items.iter().find(|item| !matches!(item.key, Node::Str(_))) {
+            fail!("the keys of a struct must be strings, but one was of type {}", item.key.type_name());
+        }
+        self.vm.structure_keyed_by(items, self.elements(items, depth, Self::value)?)
     }
 }

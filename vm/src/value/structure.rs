@@ -25,6 +25,14 @@ impl<'v> Vm<'v> {
         self.structure_of_type(None, fields)
     }
 
+    /// A struct with the keys of `items`, which are distinct strings, and as many `values`.
+    pub fn structure_keyed_by(&self, mut items: &'v [Item<'v>], values: Cells<'v>) -> Result<Value<'v>> {
+        if items.iter().any(|item| item.meta.is_some()) {
+            items = self.slice_with(items.len(), |at| Item { meta: None, ..items[at] })?;
+        }
+        Ok(Value::Struct(self.alloc(Struct { items, values: Cell::new(values), is_view: false, opaque_type: None })))
+    }
+
     /// A struct that `type()` gives another name, and that cannot be written as YAML.
     pub fn opaque_structure(
         &self,
