@@ -30,6 +30,8 @@ pub struct Vm<'v> {
     pub(crate) call_site: Cell<Pos>,
     last_file: Cell<Pos>,
     pub(crate) has_unknowns: Cell<bool>,
+    /// An error will be caught, so its hints need not be worked out.
+    pub(crate) is_catching: Cell<bool>,
     /// For each wide map that was searched, by the address and number of its items.
     key_indexes: RefCell<HashMap<(*const Item<'v>, usize), KeyIndex>>,
     printed: RefCell<Vec<u8>>,
@@ -74,6 +76,7 @@ impl<'v> Vm<'v> {
             call_site: Cell::default(),
             last_file: Cell::default(),
             has_unknowns: Cell::default(),
+            is_catching: Cell::default(),
             key_indexes: RefCell::default(),
             printed: RefCell::default(),
         }
@@ -110,6 +113,14 @@ impl<'v> Vm<'v> {
 
     pub fn expects_unknowns(&self) -> bool {
         self.has_unknowns.get()
+    }
+
+    /// Calls `function` for a caller that keeps only the message of an error that it can catch.
+    pub fn call_catching(&self, function: Value<'v>) -> Result<Value<'v>> {
+        let was_catching = self.is_catching.replace(true);
+        let result = self.call(function, &[]);
+        self.is_catching.set(was_catching);
+        result
     }
 
     /// Where the running module function was called. Read it before calling back into a template.

@@ -58,7 +58,7 @@ fn try_to<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     if !function.is_callable() {
         fail!("expected argument to be a function, but was {}", function.type_name());
     }
-    match vm.call(function, &[]) {
+    match vm.call_catching(function) {
         Ok(result) => vm.tuple(&[result, Value::None]),
         Err(error) if error.is_catchable() => {
             // Wording an error is slow work, and is not counted.

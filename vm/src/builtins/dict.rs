@@ -131,9 +131,10 @@ fn setdefault<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 /// `set(source)`, and `receiver.union(source)`.
 pub(super) fn set<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let ([], [source]) = args.between()?;
-    let set = if let Value::Set(receiver) = args.receiver { receiver.copy(vm, 0)? } else { vm.dict(0)? };
-    if let Some(Iterable(source)) = optional(source, 1)? {
-        set.expect(vm, source.element_count().unwrap_or(0).min(1 << 16))?;
+    let source = optional(source, 1)?.map(|Iterable(source)| source);
+    let room = source.and_then(Value::element_count).unwrap_or(0).min(1 << 16);
+    let set = if let Value::Set(receiver) = args.receiver { receiver.copy(vm, room)? } else { vm.dict(room)? };
+    if let Some(source) = source {
         vm.iterate(source)?.try_for_each(|element| set.insert(vm, element, Value::None).map(drop))?;
     }
     Ok(Value::Set(set))

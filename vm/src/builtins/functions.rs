@@ -47,6 +47,11 @@ pub(crate) static FUNCTIONS: &[Builtin] = &[
 /// Whether any element is as true as `wanted`.
 fn has_truth<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, wanted: bool) -> Result<bool> {
     let [source] = args.exactly()?;
+    if let Some(cells) = source.as_cells() {
+        let decided = cells.iter().position(|cell| cell.get().truth().map_or(true, |truth| truth == wanted));
+        vm.charge(decided.unwrap_or(cells.len()) / 4)?;
+        return decided.map_or(Ok(false), |at| cells[at].get().truth().map(|_| true));
+    }
     for element in vm.iterate(source.to::<Iterable>(1)?.0)? {
         vm.charge(1)?;
         if element.truth()? == wanted {
@@ -112,6 +117,10 @@ fn zip<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     }
     let cells = vm.cells_of(count.saturating_mul(sources.len()), Value::None)?;
     for (column, source) in sources.iter().enumerate() {
+        if let Some(elements) = source.get().as_cells() {
+            cells.chunks_exact(sources.len()).zip(elements).for_each(|(row, element)| row[column].copy(element));
+            continue;
+        }
         let mut cursor = 0;
         for row in cells.chunks_exact(sources.len()) {
             let Some((element, next)) = &vm.element_at(source.get(), cursor) else { break };
@@ -174,7 +183,13 @@ fn find_attribute<'v>(vm: &Vm<'v>, object: Value<'v>, name: Value<'v>) -> Result
 fn hash<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let text: &[u8] = args.exactly::<1>()?[0].to(1)?;
     vm.charge(text.len() / 8)?;
-    let hash = chars(text).fold(0i32, |hash, (next, _)| hash.wrapping_mul(31).wrapping_add(next as i32));
+    let step = |hash: i32, next: i32| hash.wrapping_mul(31).wrapping_add(next);
+    // Blocks are hashed apart, so that no multiplication waits for all those before it.
+    let (blocks, rest) = if text.is_ascii() { text.as_chunks::<8>() } else { (&[][..], text) };
+    let hash = blocks.iter().fold(0i32, |hash, block| {
+        hash.wrapping_mul(31i32.wrapping_pow(8)).wrapping_add(block.iter().map(|&byte| byte.into()).fold(0, step))
+    });
+    let hash = chars(rest).fold(hash, |hash, (next, _)| step(hash, next as i32));
     Ok(Value::Int(hash.into()))
 }
 

@@ -36,7 +36,7 @@ fn index<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let ([wanted], bounds) = args.between()?;
     let items = args.this::<&List>()?.items();
     let span = span(items.len(), bounds)?;
-    match position(vm, &items[span.clone()], wanted)? {
+    match vm.position(&items[span.clone()], wanted)? {
         Some(at) => Ok(Value::Int((span.start + at) as i64)),
         None => fail!("value not in list"),
     }
@@ -48,7 +48,9 @@ fn insert<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let moved = span(list.edit(vm, "insert into")?.len(), [Some(at), None])?;
     vm.charge(moved.len() / 4)?;
     list.push(vm, value)?;
-    list.items()[moved.start..].iter().fold(value, |carried, cell| cell.replace(carried));
+    let items = &list.items()[moved.start..];
+    (1..items.len()).rev().for_each(|at| items[at].set(items[at - 1].get()));
+    items[0].set(value);
     Ok(Value::None)
 }
 
@@ -63,19 +65,9 @@ fn pop<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 fn remove<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let ([wanted], list) = (args.exactly()?, args.this::<&List>()?);
     let items = list.edit(vm, "remove from")?;
-    let Some(at) = position(vm, items, wanted)? else { fail!("element not found") };
+    let Some(at) = vm.position(items, wanted)? else { fail!("element not found") };
     close_gap(vm, list, items, at)?;
     Ok(Value::None)
-}
-
-fn position<'v>(vm: &Vm<'v>, items: Cells<'v>, wanted: Value<'v>) -> Result<Option<usize>> {
-    for (at, item) in items.iter().enumerate() {
-        vm.charge(1)?;
-        if vm.equal(item.get(), wanted)? {
-            return Ok(Some(at));
-        }
-    }
-    Ok(None)
 }
 
 /// Drops one of the list's `items`.
@@ -86,7 +78,7 @@ fn close_gap<'v>(vm: &Vm<'v>, list: &List<'v>, items: Cells<'v>, at: usize) -> R
         return Ok(());
     }
     vm.charge((items.len() - at) / 4)?;
-    items[at..].windows(2).for_each(|pair| pair[0].set(pair[1].get()));
+    (at + 1..items.len()).for_each(|at| items[at - 1].set(items[at].get()));
     list.truncate(items.len() - 1);
     Ok(())
 }

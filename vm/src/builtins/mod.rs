@@ -17,8 +17,8 @@ pub use builtin::Builtin;
 pub(crate) use from_value::{Callable, Iterable};
 pub use from_value::{FromValue, optional};
 pub(crate) use functions::FUNCTIONS;
-pub(crate) use string::interpolate;
 pub use string::quote;
+pub(crate) use string::{holds_part, interpolate};
 
 use crate::Value;
 

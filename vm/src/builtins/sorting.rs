@@ -7,7 +7,7 @@ use ytt_compiler::bytecode::CompareOp;
 use ytt_yaml::Slice;
 
 use super::functions::reverse;
-use crate::{Args, Callable, Cells, Iterable, Result, Value, Vm, fail, ops::holds, optional, value::Fresh};
+use crate::{Args, Callable, Cells, Iterable, Result, Value, Vm, fail, optional, value::Fresh};
 
 /// Runs this long are sorted by insertion. With a NaN among them, that gives the order that the reference gives.
 const RUN: usize = 20;
@@ -33,9 +33,9 @@ fn extreme<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, beats: CompareOp) -> Result<Valu
     };
     if let (Some([first, rest @ ..]), None) = (cells, &key) {
         vm.charge(rest.len())?;
-        let mut best = first;
+        let (mut best, better) = (first, if beats == CompareOp::Less { Ordering::Less } else { Ordering::Greater });
         for cell in rest {
-            if vm.order(beats, cell.get(), best.get())?.is_some_and(|order| holds(beats, order)) {
+            if vm.order(beats, cell.get(), best.get())? == Some(better) {
                 best = cell;
             }
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{Signed, ToPrimitive, Zero};
+use num_traits::{ToPrimitive, Zero};
 use ytt_compiler::bytecode::{BinaryOp, UnaryOp};
 use ytt_yaml::Slice;
 
@@ -106,17 +106,18 @@ impl<'v> Vm<'v> {
     }
 
     fn repeat(&self, sequence: Value<'v>, times: Value<'v>) -> Result<Value<'v>> {
-        let count = times.as_big_int().unwrap_or_default();
-        let count = match count.to_i32() {
+        let count = match times {
             _ if sequence.length() == Some(0) => 0,
-            Some(_) if count.is_negative() => 0,
-            Some(count) => count as usize,
-            None => fail!("repeat count {} too large", self.describe(times)),
+            Value::Int(count) if i32::try_from(count).is_ok() => count.max(0) as usize,
+            _ => fail!("repeat count {} too large", self.describe(times)),
         };
         if let len @ EXCESSIVE_REPEAT.. = sequence.length().unwrap_or(0) * count {
             fail!("excessive repeat ({len} elements)");
         }
-        let repeated = |cells: Cells<'v>| self.slice_with(cells.len() * count, |at| cells[at % cells.len()].clone());
+        let repeated = |cells: Cells<'v>| {
+            let mut cycle = cells.iter().cycle();
+            self.slice_with(cells.len() * count, |_| cycle.next().map_or(Cell::new(Value::None), Cell::clone))
+        };
         match sequence {
             Value::List(list) => Ok(self.list_from(repeated(list.items())?)),
             Value::Tuple(items) => Ok(Value::Tuple(Slice::new(repeated(items.get())?))),
@@ -135,8 +136,14 @@ impl<'v> Vm<'v> {
         self.charge(x.count() + y.count())?;
         // An intersection has the order of the smaller set.
         let (x, y) = if op == BinaryOp::And && y.count() < x.count() { (y, x) } else { (x, y) };
-        let result = self.dict(0)?;
-        for (from, other) in [(x, y), (y, x)] {
+        let result = if op == BinaryOp::Or { x.copy(self, y.count())? } else { self.dict(0)? };
+        // Each key that both have is met in the first pass, and a union starts with that done.
+        let passes = match op {
+            BinaryOp::And => &[(x, y)][..],
+            BinaryOp::Or => &[(y, x)],
+            _ => &[(x, y), (y, x)],
+        };
+        for (from, other) in passes {
             for (key, _) in from.entries() {
                 if op == BinaryOp::Or || other.get(self, key)?.is_some() == (op == BinaryOp::And) {
                     result.insert(self, key, Value::None)?;

@@ -1,6 +1,7 @@
 //! Fields and methods, by name.
 
 use bstr::ByteSlice;
+use ytt_compiler::diagnostic::Problem;
 use ytt_yaml::Bytes;
 
 use crate::{Builtin, Error, Result, Value, Vm, builtins, error};
@@ -39,8 +40,12 @@ impl<'v> Vm<'v> {
 
     #[cold]
     fn no_such_attribute(&self, object: Value<'v>, name: &str) -> Error {
+        let problem = error(format!("{} has no .{name} field or method", object.type_name()));
+        if self.is_catching.get() {
+            return problem.into();
+        }
         let field_count = if let Value::Struct(fields) = object { fields.count() } else { 0 };
-        self.charge(field_count).err().unwrap_or_else(|| missing_attribute(object, name))
+        self.charge(field_count).err().unwrap_or_else(|| with_hints(problem, object, name))
     }
 
     /// `object.name`, if there is one.
@@ -55,9 +60,9 @@ impl<'v> Vm<'v> {
 }
 
 #[cold]
-fn missing_attribute(object: Value<'_>, name: &str) -> Error {
+fn with_hints(problem: Problem, object: Value<'_>, name: &str) -> Error {
     let names: Vec<_> = object.attribute_names().into_iter().map(|name| name.to_str_lossy()).collect();
-    let problem = error(format!("{} has no .{name} field or method", object.type_name())).suggest(name, &names);
+    let problem = problem.suggest(name, &names);
     let hint = match (object, name) {
         _ if !problem.hints.is_empty() => return problem.into(),
         (Value::Struct(_), "get" | "items" | "keys" | "values") => {

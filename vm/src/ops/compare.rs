@@ -1,12 +1,12 @@
 //! Equality, order and membership.
 
-use std::{cmp::Ordering, ptr};
+use std::{cell::Cell, cmp::Ordering, ptr};
 
 use num_traits::FromPrimitive;
 use ytt_compiler::bytecode::CompareOp;
 use ytt_yaml::MAX_DEPTH;
 
-use crate::{Cells, Dict, Result, Value, Vm, deferred, error, fail};
+use crate::{Cells, Dict, Result, Value, Vm, builtins, deferred, error, fail};
 
 impl<'v> Vm<'v> {
     /// `a == b`
@@ -43,7 +43,10 @@ impl<'v> Vm<'v> {
     fn equal_within(&self, a: Value<'v>, b: Value<'v>, depth: usize) -> Result<bool> {
         match (a, b) {
             (Value::Int(x), Value::Int(y)) => Ok(x == y),
-            (Value::Str(x), Value::Str(y)) => self.charge_bytes(x.len().min(y.len())).map(|()| x.same(y)),
+            (Value::Str(x), Value::Str(y)) => {
+                self.charge_bytes(x.len().min(y.len()))?;
+                Ok(x.same(y))
+            }
             _ => self.equal_others(a, b, depth),
         }
     }
@@ -79,6 +82,7 @@ impl<'v> Vm<'v> {
         })
     }
 
+    #[inline(never)]
     fn equal_cells(&self, a: Cells<'v>, b: Cells<'v>, depth: usize) -> Result<bool> {
         if a.len() != b.len() {
             return Ok(false);
@@ -93,6 +97,7 @@ impl<'v> Vm<'v> {
         Ok(true)
     }
 
+    #[inline(never)]
     fn equal_dicts(&self, a: &Dict<'v>, b: &Dict<'v>, depth: usize) -> Result<bool> {
         if a.count() != b.count() {
             return Ok(false);
@@ -101,6 +106,9 @@ impl<'v> Vm<'v> {
         for ((key, value), (facing_key, facing)) in a.entries().zip(b.entries()) {
             self.charge(1)?;
             // Equal dicts mostly have their keys in the same order.
+            if glance(key, facing_key) == Some(true) && glance(value, facing) == Some(true) {
+                continue;
+            }
             match if self.equal(key, facing_key)? { Some(facing) } else { b.get(self, key)? } {
                 Some(other) if self.equal_within(value, other, depth)? => {}
                 _ => return Ok(false),
@@ -159,16 +167,24 @@ impl<'v> Vm<'v> {
         })
     }
 
+    /// Where the first cell is that equals `wanted`.
+    pub(crate) fn position(&self, cells: Cells<'v>, wanted: Value<'v>) -> Result<Option<usize>> {
+        let may_equal = |cell: &Cell<Value<'v>>| glance(cell.get(), wanted) != Some(false);
+        let mut at = 0;
+        while let Some(skipped) = cells[at..].iter().position(may_equal) {
+            self.charge(1 + skipped / 4)?;
+            at += skipped + 1;
+            if self.equal(cells[at - 1].get(), wanted)? {
+                return Ok(Some(at - 1));
+            }
+        }
+        self.charge((cells.len() - at) / 4).map(|()| None)
+    }
+
     /// `wanted in collection`
     pub(crate) fn contains(&self, collection: Value<'v>, wanted: Value<'v>) -> Result<bool> {
         if let Some(cells) = collection.as_cells() {
-            self.charge(cells.len() / 4)?;
-            for cell in cells {
-                if self.equal(cell.get(), wanted)? {
-                    return Ok(true);
-                }
-            }
-            return Ok(false);
+            return Ok(self.position(cells, wanted)?.is_some());
         }
         match (collection.known()?, wanted.known()?) {
             (Value::Dict(_) | Value::Struct(_) | Value::Fragment(..), _) => match self.lookup(collection, wanted) {
@@ -178,7 +194,7 @@ impl<'v> Vm<'v> {
             (Value::Set(set), _) => Ok(set.get(self, wanted)?.is_some()),
             (Value::Str(text), Value::Str(part)) => {
                 self.charge_bytes(text.len())?;
-                Ok(memchr::memmem::find(&text, &part).is_some())
+                Ok(builtins::holds_part(&text, &part))
             }
             (Value::Str(_), _) => fail!("'in <string>' requires string as left operand, not {}", wanted.type_name()),
             (Value::Range(range), Value::Int(int)) => Ok(range.contains(int)),
@@ -187,6 +203,17 @@ impl<'v> Vm<'v> {
             (Value::Range(_), _) => fail!("'in <range>' requires integer as left operand, not {}", wanted.type_name()),
             _ => fail!("unknown binary op: {} in {}", wanted.type_name(), collection.type_name()),
         }
+    }
+}
+
+/// Whether two values are equal, if that takes less than a step to see.
+#[inline(always)]
+fn glance(a: Value<'_>, b: Value<'_>) -> Option<bool> {
+    const SHORT: usize = 64;
+    match (a, b) {
+        (Value::Str(x), Value::Str(y)) if y.len() <= SHORT => Some(x.same(y)),
+        (Value::Int(x), Value::Int(y)) => Some(x == y),
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Indexing and slicing.
 
 use bstr::ByteSlice;
-use ytt_yaml::{Kind, Slice};
+use ytt_yaml::{Kind, Node, Slice};
 
 use crate::{Error, Range, Result, Value, Vm, error, fail};
 
@@ -28,6 +28,9 @@ impl<'v> Vm<'v> {
     pub fn lookup(&self, object: Value<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
         match object {
             Value::Dict(dict) => dict.get(self, key),
+            Value::Fragment(Some(Kind::Map), items) if let Value::Str(name) = key => {
+                Ok(self.find_key(items.get(), Node::Str(name)).map(|at| self.value(items[at].value)))
+            }
             _ => self.lookup_in_nodes(object, key),
         }
     }
@@ -59,7 +62,8 @@ impl<'v> Vm<'v> {
     #[cold]
     fn missing_key(&self, object: Value<'v>, key: Value<'v>) -> Error {
         let problem = error(format!("key {} not in {}", self.describe(key), object.type_name()));
-        let (Value::Str(name), Ok(keys)) = (key, self.iterate(object)) else { return problem.into() };
+        let (Value::Str(name), false) = (key, self.is_catching.get()) else { return problem.into() };
+        let Ok(keys) = self.iterate(object) else { return problem.into() };
         let names =
             keys.filter_map(|key| if let Value::Str(key) = key { Some(key.get().to_str_lossy()) } else { None });
         problem.suggest(&name.to_str_lossy(), names).into()
@@ -107,6 +111,12 @@ impl<'v> Vm<'v> {
         let cells = || self.slice_with(picked.count(), |at| object.as_cells().unwrap_or_default()[source(at)].clone());
         Ok(match object {
             Value::Str(bytes) if step == 1 => Value::bytes(&bytes.get()[start as usize..stop as usize]),
+            Value::Str(bytes) if step == -1 && start > stop => {
+                let reversed = self.slice_with(picked.count(), |_| 0)?;
+                reversed.copy_from_slice(&bytes[(stop + 1) as usize..=start as usize]);
+                reversed.reverse();
+                Value::bytes(reversed)
+            }
             Value::Str(bytes) => Value::bytes(self.slice_with(picked.count(), |at| bytes[source(at)])?),
             Value::Range(range) => {
                 let step = range.step.saturating_mul(step);
@@ -114,6 +124,7 @@ impl<'v> Vm<'v> {
             }
             Value::Tuple(items) if step == 1 => Value::Tuple(Slice::new(&items.get()[start as usize..stop as usize])),
             Value::Tuple(_) => Value::Tuple(Slice::new(cells()?)),
+            Value::List(list) if step == 1 => list.part(self, start as usize..stop as usize)?,
             _ => self.list_from(cells()?),
         })
     }

@@ -121,6 +121,16 @@ impl<'v> List<'v> {
         Ok(Value::List(joined))
     }
 
+    /// `self[range]`, which shares the elements if it has most of them, so that `xs = xs[1:]` in a loop is linear.
+    pub(crate) fn part(&self, vm: &Vm<'v>, range: std::ops::Range<usize>) -> Result<Value<'v>> {
+        let cells = &self.items()[range];
+        if cells.len() < WORTH_SHARING.max(self.items().len() / 2) {
+            return Ok(vm.list_from(vm.copy_cells(cells)?));
+        }
+        self.shared.set(true);
+        Ok(Value::List(vm.alloc(Self { shared: Cell::new(true), ..Self::new(cells) })))
+    }
+
     fn append_cells(&self, vm: &Vm<'v>, cells: Cells<'v>) -> Result<()> {
         vm.charge_bytes(size_of_val(cells))?;
         let old_len = self.len.get() as usize;

@@ -16,15 +16,27 @@ pub(super) fn convert<'v>(
     any: impl Fn(char) -> char,
 ) -> Result<Value<'v>> {
     let text = each_character_of(vm, args)?;
-    if !text.is_ascii() {
-        return map(vm, text, any);
-    }
-    if text.iter().all(|byte| ascii(byte) == *byte) {
+    let is_ascii = text.is_ascii();
+    if is_ascii && text.iter().all(|byte| ascii(byte) == *byte) {
         return Ok(args.receiver);
     }
     let copy = vm.slice_with(text.len(), |_| 0)?;
     copy.iter_mut().zip(text).for_each(|(to, from)| *to = ascii(from));
-    Ok(Value::bytes(copy))
+    if is_ascii || convert_in_place(copy, &any) { Ok(Value::bytes(copy)) } else { map(vm, text, any) }
+}
+
+/// Converts the characters beyond ASCII, and returns whether each kept its width, as nearly all do.
+#[inline]
+fn convert_in_place(text: &mut [u8], convert: impl Fn(char) -> char) -> bool {
+    let mut at = 0;
+    while let Some(skipped) = text[at..].iter().position(|byte| !byte.is_ascii()) {
+        at += skipped;
+        let converted = unicode::first_char(&text[at..]).map(|(c, width)| (convert(c), width));
+        let Some((c, width)) = converted.filter(|(c, width)| c.len_utf8() == *width) else { return false };
+        c.encode_utf8(&mut text[at..]);
+        at += width;
+    }
+    true
 }
 
 pub(super) fn capitalize<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use super::pieces::Pieces;
 use crate::{Args, Result, Value, Vm, error, fail};
 
 /// How the fields so far have picked positional arguments.
@@ -15,8 +16,8 @@ enum Numbering {
 pub(super) fn format<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let mut rest: &[u8] = args.this()?;
     vm.charge_holding(rest.len() / 8, rest.len())?;
-    let mut numbering = Numbering::Automatic(0);
-    vm.string_with(|out| {
+    let (mut numbering, mut pieces) = (Numbering::Automatic(0), Pieces::default());
+    let written = vm.string_with(|out| {
         while let Some(at) = rest.iter().position(|byte| matches!(byte, b'{' | b'}')) {
             out.extend_from_slice(&rest[..at]);
             rest = match &rest[at..] {
@@ -25,12 +26,12 @@ pub(super) fn format<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
                     after
                 }
                 [b'{', b'}', after @ ..] => {
-                    vm.write_str(out, next_argument(args, &mut numbering)?)?;
+                    pieces.write(vm, out, next_argument(args, &mut numbering)?)?;
                     after
                 }
                 [b'{', after @ ..] => {
                     let (field, Some(after)) = split_at_byte(after, b'}') else { return Err(stray("unmatched '{'")) };
-                    write_field(vm, out, args, field, &mut numbering)?;
+                    write_field(vm, out, args, field, &mut numbering, &mut pieces)?;
                     after
                 }
                 _ => return Err(stray("single '}'")),
@@ -38,7 +39,8 @@ pub(super) fn format<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         }
         out.extend_from_slice(rest);
         Ok(())
-    })
+    });
+    pieces.finish(vm, written)
 }
 
 fn stray(brace: &str) -> crate::Error {
@@ -57,6 +59,7 @@ fn write_field<'v>(
     args: Args<'_, 'v>,
     field: &[u8],
     numbering: &mut Numbering,
+    pieces: &mut Pieces<'v>,
 ) -> Result<()> {
     let (name, (conversion, specification)) = match split_at_byte(field, b'!') {
         (name, Some(rest)) => (name, split_at_byte(rest, b':')),
@@ -74,7 +77,7 @@ fn write_field<'v>(
         named_argument(args, name)?
     };
     match (conversion, specification.unwrap_or_default()) {
-        (b"s", b"") => vm.write_str(out, value),
+        (b"s", b"") => pieces.write(vm, out, value),
         (b"r", b"") => vm.write_repr(out, value),
         (_, b"") => fail!("unknown conversion {}", vm.describe(vm.string(conversion)?)),
         (_, specification) => {

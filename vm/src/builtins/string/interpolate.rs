@@ -4,13 +4,17 @@ use std::{cell::Cell, io::Write};
 
 use bstr::{ByteSlice, ByteVec};
 
-use super::unicode::{character, first_char};
+use super::{
+    pieces::Pieces,
+    unicode::{character, first_char},
+};
 use crate::{Result, Value, Vm, error, fail};
 
 /// `template % values`, where a right side that is not a tuple comes as the only value.
 pub(crate) fn interpolate<'v>(vm: &Vm<'v>, template: &'v [u8], values: &[Cell<Value<'v>>]) -> Result<Value<'v>> {
     vm.charge_holding(template.len() / 8, template.len())?;
-    vm.string_with(|out| {
+    let mut pieces = Pieces::default();
+    let written = vm.string_with(|out| {
         let (mut rest, mut used) = (template, 0);
         while let Some(at) = rest.iter().position(|&byte| byte == b'%') {
             out.extend_from_slice(&rest[..at]);
@@ -31,7 +35,7 @@ pub(crate) fn interpolate<'v>(vm: &Vm<'v>, template: &'v [u8], values: &[Cell<Va
             };
             let Some(&verb) = rest.split_off_first() else { fail!("incomplete format") };
             match (verb, value) {
-                (b's', _) | (b'd', Value::Int(_)) => vm.write_str(out, value)?,
+                (b's', _) | (b'd', Value::Int(_)) => pieces.write(vm, out, value)?,
                 _ => convert(vm, out, verb, value.known()?)?,
             }
             used += 1;
@@ -42,7 +46,8 @@ pub(crate) fn interpolate<'v>(vm: &Vm<'v>, template: &'v [u8], values: &[Cell<Va
         }
         out.extend_from_slice(rest);
         Ok(())
-    })
+    });
+    pieces.finish(vm, written)
 }
 
 fn value_by_key<'v>(vm: &Vm<'v>, values: &[Cell<Value<'v>>], key: &'v [u8]) -> Result<Value<'v>> {

@@ -4,6 +4,7 @@ mod case;
 mod elements;
 mod format;
 mod interpolate;
+mod pieces;
 mod quote;
 mod search;
 mod split;
@@ -11,6 +12,7 @@ mod unicode;
 
 pub(crate) use interpolate::interpolate;
 pub use quote::quote;
+pub(crate) use search::holds_part;
 pub(super) use unicode::{character, chars};
 
 use crate::{Args, Builtin, Result, Vm};

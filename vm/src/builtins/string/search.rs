@@ -1,9 +1,18 @@
 //! Finding, counting and replacing substrings.
 
 use memchr::{memchr, memmem, memrchr};
+use ytt_yaml::Slice;
 
 use super::{Side, unicode::first_char};
 use crate::{Args, Result, Value, Vm, builtins::span, fail, optional};
+
+/// In shorter text, preparing a finder costs more than it saves.
+const LONG: usize = 64;
+
+/// `part in text`
+pub(crate) fn holds_part(text: &[u8], part: &[u8]) -> bool {
+    locate(text, part, Side::Left).is_some()
+}
 
 /// Where `part` is in `text`, looking from one side.
 #[inline]
@@ -11,6 +20,10 @@ pub(super) fn locate(text: &[u8], part: &[u8], side: Side) -> Option<usize> {
     match (part, side) {
         (&[byte], Side::Left) => memchr(byte, text),
         (&[byte], Side::Right) => memrchr(byte, text),
+        (&[first, ..], Side::Left) if text.len() < LONG => {
+            let is_at = |at: &usize| Slice::new(&text[*at..][..part.len()]).same(Slice::new(part));
+            memchr::memchr_iter(first, &text[..(text.len() + 1).saturating_sub(part.len())]).find(is_at)
+        }
         (_, Side::Left) => memmem::find(text, part),
         (_, Side::Right) => memmem::rfind(text, part),
     }
@@ -19,8 +32,6 @@ pub(super) fn locate(text: &[u8], part: &[u8], side: Side) -> Option<usize> {
 /// Each place of `part` in `text` that overlaps no earlier one. The empty string is on both sides of each character.
 #[inline]
 pub(super) fn occurrences(text: &[u8], part: &[u8]) -> impl Iterator<Item = usize> {
-    /// In shorter text, preparing a finder costs more than it saves.
-    const LONG: usize = 64;
     let finder = (part.len() > 1 && text.len() >= LONG).then(|| memmem::Finder::new(part));
     let mut from = 0;
     std::iter::from_fn(move || {

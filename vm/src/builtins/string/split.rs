@@ -4,6 +4,7 @@ use ytt_yaml::Slice;
 
 use super::{
     Side,
+    pieces::LONG,
     search::{limit, locate, occurrences},
     unicode::{chars, first_char, last_char},
 };
@@ -22,12 +23,18 @@ pub(super) fn join<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         };
         len = len.saturating_add(text.len());
     }
-    let joined = vm.slice_with(len, |_| 0)?;
+    // A string that is being added to is most of the result, and is left where it is.
+    let is_most = |&(_, text): &(usize, &[u8])| text.len() >= LONG && text.len() > len / 2;
+    let ends = [0, pieces.len().saturating_sub(1)].into_iter().filter(|_| len >= LONG);
+    let kept = ends.filter_map(|at| Some((at, pieces[at].get().to::<&[u8]>(1).ok()?))).find(is_most);
+    let (kept_at, kept) = kept.unwrap_or((usize::MAX, b""));
+    let joined = vm.slice_with(len - kept.len(), |_| 0)?;
     let mut end = 0;
     let mut put = |bytes: &[u8]| {
         match *bytes {
             [] => {}
             [byte] => joined[end] = byte,
+            [first, second] => joined[end..end + 2].copy_from_slice(&[first, second]),
             _ => joined[end..end + bytes.len()].copy_from_slice(bytes),
         }
         end += bytes.len();
@@ -36,9 +43,15 @@ pub(super) fn join<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         if at > 0 {
             put(separator);
         }
-        put(piece.get().to(1)?);
+        if let (Value::Str(text), true) = (piece.get(), at != kept_at) {
+            put(text.get());
+        }
     }
-    Ok(Value::bytes(joined))
+    Ok(Value::bytes(match kept_at {
+        usize::MAX => joined,
+        0 => vm.concat(kept, joined)?,
+        _ => vm.concat(joined, kept)?,
+    }))
 }
 
 pub(super) fn partition<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, side: Side) -> Result<Value<'v>> {
@@ -107,6 +120,9 @@ fn split_at_byte<'v>(vm: &Vm<'v>, mut rest: &'v [u8], byte: u8, most: usize, sid
 
 fn split_words<'v>(vm: &Vm<'v>, mut rest: &'v [u8], mut most: usize, side: Side) -> Result<Value<'v>> {
     vm.charge(rest.len() / 8)?;
+    if most == usize::MAX && rest.is_ascii() {
+        return vm.list_of(rest.split(|&byte| is_blank(byte)).filter(|word| !word.is_empty()).map(Value::bytes));
+    }
     let words = vm.list_of(std::iter::from_fn(|| {
         rest = cut(rest, side, char::is_whitespace).1;
         let word;
@@ -151,9 +167,11 @@ pub(super) fn strip<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, sides: &[Side]) -> Resu
     let unwanted: &[u8] = optional(unwanted, 1)?.unwrap_or_default();
     vm.charge(unwanted.len() / 8)?;
     let stripped = if unwanted.is_empty() {
-        trim(text, sides, char::is_whitespace)
+        trim(skip_blocks(text, sides, is_blank), sides, char::is_whitespace)
     } else if unwanted.is_ascii() {
         let set = unwanted.iter().fold(0u128, |set, byte| set | 1 << byte);
+        let few: [u8; 4] = std::array::from_fn(|at| *unwanted.get(at).unwrap_or(&unwanted[0]));
+        let text = skip_blocks(text, sides, |byte| few.iter().fold(false, |any, &one| any | (one == byte)));
         trim(text, sides, |c| c.is_ascii() && set >> c as u32 & 1 != 0)
     } else {
         let set: foldhash::HashSet<char> = chars(unwanted).map(|(c, _)| c).collect();
@@ -161,6 +179,22 @@ pub(super) fn strip<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, sides: &[Side]) -> Resu
     };
     vm.charge((text.len() - stripped.len()) / 8)?;
     Ok(Value::bytes(stripped))
+}
+
+#[inline]
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b'\t'..=b'\r' | b' ')
+}
+
+/// `text` without the whole blocks at its `sides` whose bytes all pass `test`. A block has no early exit, so it vectorises.
+#[inline]
+fn skip_blocks<'t>(text: &'t [u8], sides: &[Side], test: impl Fn(u8) -> bool) -> &'t [u8] {
+    const BLOCK: usize = 32;
+    let passes = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, &byte| all & test(byte));
+    sides.iter().fold(text, |text, side| match side {
+        Side::Left => &text[BLOCK * text.as_chunks().0.iter().take_while(passes).count()..],
+        Side::Right => &text[..text.len() - BLOCK * text.as_rchunks().1.iter().rev().take_while(passes).count()],
+    })
 }
 
 #[inline]
