@@ -18,7 +18,7 @@ pub(crate) use directive::{
 };
 use editor::Editor;
 use expectation::Expectation;
-pub(crate) use module::module;
+pub(crate) use module::OverlayModule;
 
 /// How the items of the right side behave where no annotation says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,12 @@
 //! `@ytt:overlay`: `apply`, and the matchers.
 
-use std::cell::Cell;
+use std::{cell::Cell, ptr};
 
 use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, fail};
 use ytt_yaml::{Item, Kind, Node, Pos, Slice};
 
 use super::{Editor, Expectation, Overlay, Style, is_overlay_annotation, matcher::Matcher};
-use crate::tree::without_annotations;
+use crate::{modules::Stateful, tree::without_annotations};
 
 pub(super) const ALL: &str = "overlay.all";
 pub(super) static INDEX: Builtin = Builtin::new("overlay.index_matcher", run_matcher);
@@ -16,24 +16,54 @@ pub(super) static AND: Builtin = Builtin::new("overlay.and_op", run_matcher);
 pub(super) static OR: Builtin = Builtin::new("overlay.or_op", run_matcher);
 pub(super) static NOT: Builtin = Builtin::new("overlay.not_op", run_matcher);
 
-pub(crate) fn module(keeps_history: bool) -> Module {
-    static FUNCTIONS: [[Builtin; 8]; 2] = [functions::<false>(), functions::<true>()];
-    Module { name: "overlay", functions: &FUNCTIONS[usize::from(keeps_history)] }
+pub(crate) struct OverlayModule<'v> {
+    keeps_history: bool,
+    /// What `apply` returned last. It has no overlay annotations, so a loop need not search all of it again each turn.
+    last_result: Cell<&'v [Item<'v>]>,
 }
 
-const fn functions<const KEEPS_HISTORY: bool>() -> [Builtin; 8] {
-    [
-        Builtin::new("overlay.subset", subset).taking_unknowns(),
-        Builtin::new(ALL, |_, args| args.exactly::<3>().map(|_| Value::Bool(true))),
-        Builtin::new("overlay.apply", |vm, args| {
-            apply(Overlay { vm, style: Style::Annotated, keeps_history: KEEPS_HISTORY, drops_annotations: true }, args)
-        }),
-        Builtin::new("overlay.index", |vm, args| bind_one::<i64>(vm, args, &INDEX)),
-        Builtin::new("overlay.map_key", |vm, args| bind_one::<&[u8]>(vm, args, &MAP_KEY)),
-        Builtin::new("overlay.and_op", |vm, args| bind_all(vm, args, &AND)),
-        Builtin::new("overlay.or_op", |vm, args| bind_all(vm, args, &OR)),
-        Builtin::new("overlay.not_op", |vm, args| Ok(vm.bind(&NOT, args.exactly::<1>()?[0]))),
-    ]
+impl<'v> Stateful<'v> for OverlayModule<'v> {
+    const MODULE: Module = Module {
+        name: "overlay",
+        functions: &[
+            Builtin::new("overlay.subset", subset).taking_unknowns(),
+            Builtin::new(ALL, |_, args| args.exactly::<3>().map(|_| Value::Bool(true))),
+            Builtin::of_object("overlay.apply"),
+            Builtin::new("overlay.index", |vm, args| bind_one::<i64>(vm, args, &INDEX)),
+            Builtin::new("overlay.map_key", |vm, args| bind_one::<&[u8]>(vm, args, &MAP_KEY)),
+            Builtin::new("overlay.and_op", |vm, args| bind_all(vm, args, &AND)),
+            Builtin::new("overlay.or_op", |vm, args| bind_all(vm, args, &OR)),
+            Builtin::new("overlay.not_op", |vm, args| Ok(vm.bind(&NOT, args.exactly::<1>()?[0]))),
+        ],
+    };
+
+    fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
+        let Some((left, rights)) = args.positional().split_first() else {
+            fail!("expected something to apply overlays to")
+        };
+        let (left, rights, pos) = (left.get(), rights.iter().map(Cell::get), vm.call_site());
+        let overlay =
+            Overlay { vm, style: Style::Annotated, keeps_history: self.keeps_history, drops_annotations: true };
+        let is_bare = matches!(left, Value::Fragment(_, items) if ptr::eq(items.get(), self.last_result.get()));
+        let bare = |result| {
+            let result = if is_bare { result } else { without_annotations(vm, result, is_overlay_annotation)? };
+            self.last_result.set(result.items().unwrap_or_default());
+            Ok(result)
+        };
+        match left {
+            Value::Fragment(Some(Kind::Documents), documents) => {
+                let documents = apply_to_documents(overlay, documents.get(), rights, pos).and_then(bare)?;
+                Ok(Value::documents(documents.items().unwrap_or_default()))
+            }
+            _ => Ok(vm.value(apply_to_value(overlay, left, rights, pos).and_then(bare)?)),
+        }
+    }
+}
+
+impl OverlayModule<'_> {
+    pub fn new(keeps_history: bool) -> Self {
+        Self { keeps_history, last_result: Cell::new(&[]) }
+    }
 }
 
 fn bind_one<'v, T: ytt_vm::FromValue<'v>>(
@@ -62,7 +92,7 @@ fn subset<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 fn run_matcher<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let pos = vm.call_site();
     let [place, left, right] = args.exactly()?;
-    let is = |matcher: &Builtin| std::ptr::eq(args.builtin, matcher);
+    let is = |matcher: &Builtin| ptr::eq(args.builtin, matcher);
     if is(&MAP_KEY) && matches!((left, right), (Value::Dict(_), _) | (_, Value::Dict(_))) {
         fail!("expected a YAML map, but got a dict");
     }
@@ -74,23 +104,12 @@ fn run_matcher<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     matcher.matches(vm, place, &mut |_| Ok(left), right).map(Value::Bool)
 }
 
-fn apply<'v>(overlay: Overlay<'_, 'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
-    let Some((left, rights)) = args.positional().split_first() else {
-        fail!("expected something to apply overlays to")
-    };
-    let (rights, pos) = (rights.iter().map(Cell::get), overlay.vm.call_site());
-    match left.get() {
-        Value::Fragment(Some(Kind::Documents), documents) => apply_to_documents(overlay, documents.get(), rights, pos),
-        left => apply_to_value(overlay, left, rights, pos),
-    }
-}
-
 fn apply_to_documents<'v>(
     overlay: Overlay<'_, 'v>,
     left: &[Item<'v>],
     rights: impl Iterator<Item = Value<'v>>,
     pos: Pos,
-) -> Result<Value<'v>> {
+) -> Result<Node<'v>> {
     let vm = overlay.vm;
     let mut editor = Editor::new(vm, Kind::Documents, left, 0)?;
     for right in rights {
@@ -102,8 +121,7 @@ fn apply_to_documents<'v>(
             fail!("documents can only be overlaid with documents, each under an @overlay/match");
         }
     }
-    let documents = without_annotations(vm, Node::array(editor.finish().0), is_overlay_annotation)?;
-    Ok(Value::documents(documents.items().unwrap_or_default()))
+    Ok(Node::array(editor.finish().0))
 }
 
 fn apply_to_value<'v>(
@@ -111,7 +129,7 @@ fn apply_to_value<'v>(
     left: Value<'v>,
     rights: impl Iterator<Item = Value<'v>>,
     pos: Pos,
-) -> Result<Value<'v>> {
+) -> Result<Node<'v>> {
     let vm = overlay.vm;
     let left = vm.node(left, pos)?;
     let mut editor = Editor::new(vm, Kind::Documents, &[Item::element(left, pos)], 0)?;
@@ -127,5 +145,5 @@ fn apply_to_value<'v>(
         }
     }
     editor.close(0);
-    Ok(vm.value(without_annotations(vm, editor.get(0).value, is_overlay_annotation)?))
+    Ok(editor.get(0).value)
 }

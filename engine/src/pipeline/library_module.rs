@@ -1,5 +1,7 @@
 //! `@ytt:library`: private libraries, as templates see them.
 
+use std::iter::successors;
+
 use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, error, fail};
 use ytt_yaml::{Item, Node};
 
@@ -22,12 +24,19 @@ pub(super) struct LibraryModule<'v>(pub &'v Scope<'v>);
 /// What `library.get` returns. Nothing runs until it is evaluated, and everything runs each time.
 #[derive(Clone, Copy)]
 struct LibraryInstance<'v> {
-    /// With only the layers that templates passed.
+    /// With no layers.
     library: Library<'v>,
+    passed: Option<&'v Passed<'v>>,
     name: &'v str,
     alias: Option<&'v str>,
     /// Of the file that got it, which knows what is addressed to it.
     caller: &'v Context<'v>,
+}
+
+/// The last layer that a template passed.
+struct Passed<'v> {
+    layer: Layer<'v>,
+    earlier: Option<&'v Passed<'v>>,
 }
 
 impl<'v> Stateful<'v> for LibraryModule<'v> {
@@ -57,7 +66,7 @@ impl<'v> Stateful<'v> for LibraryModule<'v> {
         let skip_validation = flag(4, false)? || caller.library.skip_validation;
         let library =
             Library { skip_validation, ..Library::new(caller.library.session, self.0.find_library(name)?, dialect) };
-        Ok(LibraryInstance { library, name, alias, caller }.into_module(vm))
+        Ok(LibraryInstance { library, passed: None, name, alias, caller }.into_module(vm))
     }
 }
 
@@ -103,8 +112,8 @@ impl<'v> LibraryInstance<'v> {
         if style == Style::Plain {
             rewrite(vm, document.value, &mut |item, _| refuse_annotations(item).map(|()| None))?;
         }
-        let layers = vm.slice(&[self.library.layers, &[Layer::new(role, document, style)]].concat())?;
-        Ok(Self { library: self.library.with_layers(layers), ..*self }.into_module(vm))
+        let passed = vm.alloc(Passed { layer: Layer::new(role, document, style), earlier: self.passed });
+        Ok(Self { passed: Some(passed), ..*self }.into_module(vm))
     }
 
     /// Does `work` on the library with all its layers: those addressed to it go around those passed to it.
@@ -114,7 +123,9 @@ impl<'v> LibraryInstance<'v> {
             self.caller.addressed.iter().filter_map(|addressed| addressed.deliver_to(self.name, self.alias));
         let (after, before): (Vec<_>, Vec<_>) =
             delivered.partition(|layer| layer.after_module && layer.route.is_empty());
-        let layers = vm.slice(&[&before, self.library.layers, &after].concat())?;
+        let mut passed: Vec<_> = successors(self.passed, |passed| passed.earlier).map(|passed| passed.layer).collect();
+        passed.reverse();
+        let layers = vm.slice(&[before, passed, after].concat())?;
         let call = vm.call_site();
         vm.nested(|| work(self.library.with_layers(layers)))
             .map_err(|error| if error.is_fatal() { error.or_at(call) } else { error })

@@ -5,7 +5,7 @@ use ytt_vm::{Result, Value, Vm, error};
 use super::{data_module::DataModule, library_module::LibraryModule, load::Scope};
 use crate::{
     modules::{MODULES, Stateful, regexp::Regexp},
-    overlay,
+    overlay::OverlayModule,
 };
 
 type Make = for<'v> fn(&Vm<'v>, &'v Scope<'v>) -> Value<'v>;
@@ -14,7 +14,7 @@ type Make = for<'v> fn(&Vm<'v>, &'v Scope<'v>) -> Value<'v>;
 const SCOPED: &[(&str, Make)] = &[
     ("data", |vm, scope| DataModule(scope).into_module(vm)),
     ("library", |vm, scope| LibraryModule(scope).into_module(vm)),
-    ("overlay", |vm, scope| vm.object(overlay::module(scope.session().keeps_history()))),
+    ("overlay", |vm, scope| OverlayModule::new(scope.session().keeps_history()).into_module(vm)),
     ("regexp", |vm, scope| Regexp(&scope.session().shared.regexes).into_module(vm)),
 ];
 

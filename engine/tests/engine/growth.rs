@@ -10,7 +10,8 @@ use proptest::{
 use crate::case::Case;
 
 const SIZE: usize = 4000;
-const LOADS: &str = "#@ load('@ytt:overlay', 'overlay')\n";
+const LOADS: &str =
+    "#@ load('@ytt:assert', 'assert')\n#@ load('@ytt:library', 'library')\n#@ load('@ytt:overlay', 'overlay')\n";
 const INVENTORY: &str = "overlay.subset({'kind': 'Inventory'})";
 const HOST: &str = "overlay.subset({'name': 'h%d' % i})";
 const RELABEL: &str = "metadata:\n  labels: #@ {'k%d' % i: 'new'}";
@@ -95,6 +96,54 @@ fn many_wide_collections_are_edited_in_turn() {
 fn one_call_applies_many_overlays() {
     let template = "--- #@ overlay.apply({'k%d' % i: i for i in range(N)}, *[{'k%d' % i: 'new'} for i in range(N)])";
     assert_eq!(render_linear(template).matches(": new").count(), SIZE);
+}
+
+/// What `x` is after `turn` has run for each `i`.
+fn looped(start: &str, turn: &str, result: &str) -> String {
+    render(SIZE, 100, 2000, &format!("#@ x = {start}\n#@ for i in range(N): {turn}\n--- #@ {result}"))
+}
+
+#[test]
+fn a_loop_of_overlays_pays_only_for_the_paths_that_it_changes() {
+    let start = "{'count': 0, 'hosts': [{'name': i} for i in range(N)]}";
+    assert_eq!(looped(start, "x = overlay.apply(x, {'count': i + 1})", "x['count']"), format!("{SIZE}\n"));
+}
+
+#[test]
+fn a_string_is_built_up_in_any_way() {
+    let parts = Vec::from_iter((0..SIZE).map(|i| format!("part{i}")));
+    let (forwards, backwards) = (parts.join(","), Vec::from_iter(parts.into_iter().rev()).join(","));
+    for (turn, expected) in [
+        ("x = '%s,part%d' % (x, i)", &forwards),
+        ("x = '{},part{}'.format(x, i)", &forwards),
+        ("x = ','.join([x, 'part%d' % i])", &forwards),
+        ("x = 'part%d,%s' % (i, x)", &backwards),
+        ("x = 'part{1},{0}'.format(x, i)", &backwards),
+        ("x = ','.join(['part%d' % i, x])", &backwards),
+    ] {
+        assert_eq!(looped("''", turn, "x.strip(',')").trim_end(), expected, "{turn}");
+    }
+}
+
+#[test]
+fn a_list_is_used_up_by_slicing() {
+    assert_eq!(looped("list(range(N)) + ['last']", "x = x[1:]", "x"), "- last\n");
+}
+
+#[test]
+fn a_caught_error_does_not_search_for_a_hint() {
+    let start = "struct.encode({'k%d' % i: i for i in range(N)})";
+    let template = format!("#@ load('@ytt:struct', 'struct')\n#@ x = {start}\n");
+    for read in ["x['missing']", "x.missing"] {
+        let caught = render_linear(&format!("{template}--- #@ [assert.try_to(lambda: {read}) for _ in range(N)][-1]"));
+        assert!(caught.contains("missing"), "{caught}");
+    }
+}
+
+#[test]
+fn a_library_is_given_values_again_and_again() {
+    let result = "x.data_values().count\n-- _ytt_lib/a/values.yml\n#@data/values\n---\ncount: 0";
+    assert_eq!(looped("library.get('a')", "x = x.with_data_values({'count': i + 1})", result), format!("{SIZE}\n"));
 }
 
 /// What finds hosts, where `K` is a small number.

@@ -103,7 +103,7 @@ impl<'a, 'v> Editor<'a, 'v> {
 
     pub fn finish(mut self) -> (&'v [Item<'v>], Vec<usize>) {
         self.close_all();
-        if self.gaps > 0 || self.order.is_some() {
+        if !self.is_in_place() {
             self.renumber();
         }
         let items = match self.unchanged {
@@ -167,6 +167,11 @@ impl<'a, 'v> Editor<'a, 'v> {
 
     pub fn live(&self) -> impl Iterator<Item = &Item<'v>> {
         self.places().map(|at| &self.items[at])
+    }
+
+    /// Whether each item's place is its index.
+    fn is_in_place(&self) -> bool {
+        self.gaps == 0 && self.order.is_none()
     }
 
     fn is_gap(&self, at: usize) -> bool {

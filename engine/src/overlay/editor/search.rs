@@ -44,10 +44,16 @@ impl<'v> Editor<'_, 'v> {
             indexed.sort_unstable();
             indexed.dedup();
             indexed.into_iter().try_for_each(|candidate| consider(self, candidate))?;
+            return Ok(found);
+        }
+        vm.charge(self.items.len())?;
+        if self.is_in_place() {
+            (0..self.items.len()).try_for_each(|at| consider(self, (at, at)))?;
         } else {
-            vm.charge(self.items.len())?;
-            let all = SmallVec::<[_; 32]>::from_iter(self.places());
-            all.into_iter().enumerate().try_for_each(|candidate| consider(self, candidate))?;
+            Vec::from_iter(self.places())
+                .into_iter()
+                .enumerate()
+                .try_for_each(|candidate| consider(self, candidate))?;
         }
         Ok(found)
     }
@@ -90,14 +96,14 @@ impl<'v> Editor<'_, 'v> {
     }
 
     fn place_of(&mut self, index: usize) -> Result<Option<usize>> {
-        if self.gaps == 0 && self.order.is_none() {
+        if self.is_in_place() {
             return Ok(Some(index).filter(|&at| at < self.items.len()));
         }
         Ok(self.order()?.place_of(index))
     }
 
     fn index_of(&mut self, at: usize) -> Result<usize> {
-        if self.gaps == 0 && self.order.is_none() { Ok(at) } else { Ok(self.order()?.index_of(at)) }
+        if self.is_in_place() { Ok(at) } else { Ok(self.order()?.index_of(at)) }
     }
 
     /// The value of the item at `at`, up to date as far as `reach` goes, and perhaps with nothing else. A null in
