@@ -47,11 +47,16 @@ pub(crate) struct Documents<'a, 'v>(Editor<'a, 'v>);
 impl<'a, 'v> Overlay<'a, 'v> {
     /// Merges one document into another, whatever it says to match. This is how schemas and data values combine.
     pub fn merge_document(self, left: Item<'v>, right: Item<'v>) -> Result<Item<'v>> {
+        self.merge_documents(left, &[right])
+    }
+
+    /// Merges each of `rights`, and copies what they change only once. Only the last can have an action.
+    pub fn merge_documents(self, left: Item<'v>, rights: &[Item<'v>]) -> Result<Item<'v>> {
         let mut editor = Editor::new(self.vm, Collection::Documents, &[left], 0)?;
-        self.apply_to_first(&mut editor, &right)?;
+        rights.iter().try_for_each(|right| self.apply_to_first(&mut editor, right))?;
         let [merged] = editor.finish().0 else {
             let message = "data values and schemas are one document, which cannot be removed or added to";
-            return Err(problem(message, right.pos).into());
+            return Err(problem(message, rights.last().unwrap_or(&left).pos).into());
         };
         Ok(*merged)
     }

@@ -21,6 +21,9 @@ use crate::{
     tree::rewrite,
 };
 
+/// So many layers are cheaper to add one by one than to sort into runs.
+const FEW_LAYERS: usize = 8;
+
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'v> {
     pub schema: Option<Schema<'v>>,
@@ -80,8 +83,18 @@ impl<'v> Library<'v> {
             layers.iter().filter(|layer| layer.role == Role::Values).partition(|layer| layer.route.is_empty());
         // A layer that does not fit the schema is left out, so that the mismatches of later ones are reported with it.
         let mut failures = Vec::new();
-        for layer in &own {
-            let added = match (self.add_values(vm, schema.as_ref(), values, layer), values) {
+        let mut rest = &own[..];
+        while let Some(layer) = rest.first() {
+            let run =
+                if values.is_some() && own.len() > FEW_LAYERS { simple_run(vm, schema.as_ref(), rest) } else { vec![] };
+            rest = &rest[run.len().max(1)..];
+            let added = match values {
+                Some(values) if !run.is_empty() => {
+                    self.overlay(vm, layer.style).merge_documents(values, &run).map(Some)
+                }
+                _ => self.add_values(vm, schema.as_ref(), values, layer),
+            };
+            let added = match (added, values) {
                 (Err(error), Some(values)) if error.is_deferred() => {
                     self.add_what_is_known(vm, schema.as_ref(), values, layer, error).map(Some)
                 }
@@ -238,6 +251,18 @@ impl<'v> Library<'v> {
         names.dedup();
         error.during(&format!("Overlaying {what} (in following order: {})", names.join(", ")))
     }
+}
+
+/// The documents of the first layers that need nothing done between them, so that wide values are copied once for all.
+fn simple_run<'v>(vm: &Vm<'v>, schema: Option<&Schema<'v>>, layers: &[&Layer<'v>]) -> Vec<Item<'v>> {
+    let is_simple = |layer: &&&Layer<'v>| {
+        layer.style == layers[0].style
+            && !vm.expects_unknowns()
+            && matches!(layer.document.value, Node::Map(_))
+            && !overlay::has_action(&layer.document)
+            && schema.is_none_or(|schema| schema.takes_unchecked(vm, &layer.document))
+    };
+    layers.iter().take_while(is_simple).map(|layer| layer.document).collect()
 }
 
 /// The values as plain data, which is all that a template may see of them.

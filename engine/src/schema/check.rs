@@ -1,5 +1,7 @@
 //! Checking values against their types, and filling in the defaults that they leave out.
 
+use std::ptr;
+
 use smallvec::{SmallVec, smallvec};
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_vm::{Error, Result, Vm};
@@ -10,6 +12,7 @@ use super::{
     types::{Fields, Shape, Type},
 };
 use crate::{
+    overlay::{REPLACE_WHOLE, is_overlay_annotation},
     path::{Path, key_text},
     tree::with_items,
 };
@@ -28,6 +31,24 @@ pub(super) fn complete<'v>(vm: &Vm<'v>, expected: &Type<'v>, item: &Item<'v>, ch
     let filled = checker.item(expected, item, checked, &Path::Root).map_err(|error| error.or_at(item.pos))?;
     Error::check(checker.problems)?;
     Ok(filled.unwrap_or(item.value))
+}
+
+/// Whether `edit` only sets scalars that are right as they are, within maps that values always have in full.
+pub(super) fn sets_only_scalars<'v>(vm: &Vm<'v>, expected: &Type<'v>, edit: &Item<'v>) -> bool {
+    let mut annotations = edit.annotations().iter().filter(|annotation| is_overlay_annotation(annotation));
+    match edit.value {
+        Node::Map(items) if !expected.nullable && expected.own_defaults().is_some() => {
+            let fits = |(at, item): (usize, &Item<'v>)| {
+                expected.child(vm, at, item.key).is_some_and(|field| sets_only_scalars(vm, field, item))
+            };
+            annotations.next().is_none() && vm.charge(items.len()).is_ok() && items.get().iter().enumerate().all(fits)
+        }
+        Node::Map(_) | Node::Array(_) | Node::Null => false,
+        scalar => {
+            annotations.all(|annotation| ptr::eq(annotation, &REPLACE_WHOLE.annotations[0]))
+                && complete(vm, expected, edit, Node::Null).is_ok_and(|checked| checked.same(scalar))
+        }
+    }
 }
 
 /// It goes no deeper than the schema does. Its methods return a node only if they had to change it.

@@ -56,6 +56,11 @@ impl<'v> Schema<'v> {
         Ok(Item { value: check::complete(vm, self.root, &values, checked.value)?, ..values })
     }
 
+    /// Whether merging `layer` into checked values is sure to succeed, and to leave nothing to check.
+    pub fn takes_unchecked(&self, vm: &Vm<'v>, layer: &Item<'v>) -> bool {
+        check::sets_only_scalars(vm, self.root, layer)
+    }
+
     /// Reports what cannot be known before the values are final: `@schema/required` values that were left out.
     pub fn check_complete(&self, vm: &Vm<'v>, values: Item<'v>) -> Result<()> {
         required::check(vm, self.root, &values)

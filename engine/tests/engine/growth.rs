@@ -146,6 +146,30 @@ fn a_library_is_given_values_again_and_again() {
     assert_eq!(looped("library.get('a')", "x = x.with_data_values({'count': i + 1})", result), format!("{SIZE}\n"));
 }
 
+/// Data values that are declared by `annotation`, then a layer to set each, and then `last`.
+fn layered(annotation: &str, last: &str) -> String {
+    let keys = String::from_iter((0..SIZE).map(|i| format!("  k{i}: 0\n")));
+    let layers = String::from_iter((0..SIZE).map(|i| format!("#@data/values\n---\nall: {{k{i}: 1}}\n")));
+    let declared = format!("#@{annotation}\n---\nname: ''\nall:\n{keys}");
+    format!("#@ load('@ytt:data', 'data')\n--- #@ data.values\n-- a.yml\n{declared}-- b.yml\n{layers}{last}")
+}
+
+#[test]
+fn many_layers_set_wide_data_values() {
+    let spelt = "#@data/values\n---\nname: no\n#@data/values\n---\nall: {k0: 2}";
+    for (annotation, name) in [("data/values", "false"), ("data/values-schema", "\"no\"")] {
+        let values = render_linear(&layered(annotation, spelt));
+        assert!(values.starts_with(&format!("name: {name}\nall:\n  k0: 2\n")), "{}", &values[..40]);
+        assert_eq!(values.matches(": 1\n").count(), SIZE - 1);
+    }
+}
+
+#[test]
+#[should_panic = "TYPE MISMATCH"]
+fn a_wrong_value_among_many_layers_is_reported_though_the_next_mends_it() {
+    render_linear(&layered("data/values-schema", "#@data/values\n---\nname: 1\n#@data/values\n---\nname: right"));
+}
+
 /// What finds hosts, where `K` is a small number.
 const MATCHERS: &[&str] = &[
     "overlay.index(K)",
