@@ -178,7 +178,8 @@ impl<'a, 'v> Overlay<'a, 'v> {
             return left.set(at, new);
         }
         refuse_repeated_key(left, &new)?;
-        left.set_with_new_key(at, new)
+        left.add(new, Spot::After(at))?;
+        left.remove(at)
     }
 
     fn add(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>, item: Item<'v>) -> Result<()> {

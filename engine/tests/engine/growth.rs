@@ -66,6 +66,23 @@ fn combined_matchers_find_an_item_without_trying_all() {
 }
 
 #[test]
+fn a_deep_pattern_finds_a_document_without_trying_all() {
+    let pod = "{'spec': {'template': {'spec': {'containers': [{'env': [{'name': i}]}]}}}}";
+    let each = "#@ for/end i in range(N):";
+    let template =
+        format!("{each}\n--- #@ {pod}\n{each}\n#@overlay/match by=overlay.subset({pod})\n#@overlay/replace\n--- #@ i");
+    assert_eq!(render(SIZE, 200, 6000, &template), Vec::from_iter((0..SIZE).map(|i| format!("{i}\n"))).join("---\n"));
+}
+
+#[test]
+fn keys_are_renamed_in_place() {
+    let edit = "metadata:\n  labels:\n    #@overlay/match by=overlay.subset(i)\n    #@overlay/replace\n    \
+        #@yaml/text-templated-strings\n    new(@= str(i) @): x";
+    let labels = String::from_iter((0..SIZE).map(|i| format!("    new{i}: x\n")));
+    assert!(render_linear(&overlays(INVENTORY, edit)).contains(&format!("  labels:\n{labels}hosts:")));
+}
+
+#[test]
 fn a_matcher_that_tries_every_item_allocates_for_none() {
     let by = format!("overlay.not_op(overlay.not_op({HOST}))");
     assert_eq!(render(400, 4000, 4000, &host_overlays(&by, "merge")).matches("role: new").count(), 400);

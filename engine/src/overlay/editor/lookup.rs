@@ -14,8 +14,8 @@ use super::{Editor, GAP, Places};
 const FEWEST_ITEMS: usize = 32;
 const FEWEST_SEARCHES: usize = 4;
 const MOST_SHAPES: usize = 8;
-/// Deeper parts of a pattern, and the items of its arrays, are left to the full match.
-const DEEPEST: usize = 4;
+/// The rest of a pattern is left to the full match.
+const MOST_PARTS: usize = 32;
 
 pub(super) struct Lookup<'v> {
     shape: Node<'v>,
@@ -40,7 +40,8 @@ impl<'v> Editor<'_, 'v> {
 
     /// The only places whose items can contain `pattern`; `None` if every item has to be tried.
     pub(super) fn filed(&mut self, pattern: Node<'v>, misfits_fail: bool) -> Result<Option<&[usize]>> {
-        let Some(which) = self.lookups.iter().position(|lookup| same_shape(lookup.shape, pattern, 0)) else {
+        let Some(which) = self.lookups.iter().position(|lookup| same_shape(lookup.shape, pattern, &mut { MOST_PARTS }))
+        else {
             if self.lookups.len() < MOST_SHAPES {
                 let (places, has_misfits, has_unknowns) = Default::default();
                 self.lookups.push(Lookup { shape: pattern, searches: 1, places, has_misfits, has_unknowns });
@@ -59,7 +60,9 @@ impl<'v> Editor<'_, 'v> {
         }
         let lookup = &mut self.lookups[which];
         let must_scan = lookup.searches < FEWEST_SEARCHES || lookup.has_unknowns || lookup.has_misfits && misfits_fail;
-        let (Print::Hash(hash), false) = (print(self.vm, pattern, pattern, 0), must_scan) else { return Ok(None) };
+        let (Print::Hash(hash), false) = (print(self.vm, pattern, pattern, &mut { MOST_PARTS }), must_scan) else {
+            return Ok(None);
+        };
         let Some(places) = lookup.places.get_mut(&hash) else { return Ok(Some(&[])) };
         // An item that is removed and added again and again would leave ever more of them.
         if places.len() < FEWEST_ITEMS {
@@ -88,7 +91,7 @@ impl<'v> Editor<'_, 'v> {
 
 impl<'v> Lookup<'v> {
     fn file(&mut self, vm: &Vm<'v>, at: usize, value: Node<'v>) {
-        match print(vm, value, self.shape, 0) {
+        match print(vm, value, self.shape, &mut { MOST_PARTS }) {
             Print::Hash(hash) => {
                 let places = self.places.entry(hash).or_default();
                 if let Err(gap) = places.binary_search(&at) {
@@ -101,36 +104,40 @@ impl<'v> Lookup<'v> {
     }
 }
 
-/// The parts of a pattern that a print looks into.
-fn parts(shape: Node<'_>, depth: usize) -> Option<&[Item<'_>]> {
+/// The parts of a pattern that a print looks into, taken from the number that are `left`.
+fn parts<'v>(shape: Node<'v>, left: &mut usize) -> Option<&'v [Item<'v>]> {
     const WIDEST: usize = 8;
-    shape.items().map(|items| {
-        if matches!(shape, Node::Map(_)) && depth < DEEPEST { &items[..items.len().min(WIDEST)] } else { &[] }
-    })
+    let items = shape.items()?;
+    let count = items.len().min(WIDEST).min(*left);
+    *left -= count;
+    Some(&items[..count])
 }
 
-fn same_shape(a: Node<'_>, b: Node<'_>, depth: usize) -> bool {
-    match (parts(a, depth), parts(b, depth)) {
-        (Some(a), Some(b)) => {
-            a.len() == b.len()
-                && a.iter().zip(b).all(|(a, b)| a.key.same(b.key) && same_shape(a.value, b.value, depth + 1))
+fn same_shape(a: Node<'_>, b: Node<'_>, left: &mut usize) -> bool {
+    match (parts(a, &mut { *left }), parts(b, left)) {
+        (Some(x), Some(y)) => {
+            a.type_name() == b.type_name()
+                && x.len() == y.len()
+                && x.iter().zip(y).all(|(x, y)| x.key.same(y.key) && same_shape(x.value, y.value, left))
         }
-        (a, b) => a.is_none() && b.is_none(),
+        (x, y) => x.is_none() && y.is_none(),
     }
 }
 
-fn print<'v>(vm: &Vm<'v>, node: Node<'v>, shape: Node<'v>, depth: usize) -> Print {
-    let (items, parts) = match (node, parts(shape, depth)) {
-        (Node::Unknown(_), _) => return Print::Unknown,
-        (Node::Map(_) | Node::Array(_), None) | (_, Some([])) => return Print::Hash(0),
-        (_, None) => return Print::Hash(node.key_hash()),
-        (Node::Map(items), Some(parts)) => (items.get(), parts),
+fn print<'v>(vm: &Vm<'v>, node: Node<'v>, shape: Node<'v>, left: &mut usize) -> Print {
+    let (items, parts) = match (node, shape, parts(shape, left)) {
+        (Node::Unknown(_), ..) => return Print::Unknown,
+        (Node::Map(_) | Node::Array(_), _, None) | (_, _, Some([])) => return Print::Hash(0),
+        (_, _, None) => return Print::Hash(node.key_hash()),
+        (Node::Map(items), Node::Map(_), Some(parts)) | (Node::Array(items), Node::Array(_), Some(parts)) => {
+            (items.get(), parts)
+        }
         _ => return Print::Misfit,
     };
     let mut hash = 0u64;
-    for part in parts {
-        match vm.find_key(items, part.key).map_or(Print::Misfit, |at| print(vm, items[at].value, part.value, depth + 1))
-        {
+    for (index, part) in parts.iter().enumerate() {
+        let at = if matches!(node, Node::Map(_)) { vm.find_key(items, part.key) } else { Some(index) };
+        match at.and_then(|at| items.get(at)).map_or(Print::Misfit, |item| print(vm, item.value, part.value, left)) {
             Print::Hash(part) => hash = hash.rotate_left(23) ^ part,
             other => return other,
         }

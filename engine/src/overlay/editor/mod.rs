@@ -198,13 +198,6 @@ impl<'a, 'v> Editor<'a, 'v> {
         self.note(at)
     }
 
-    /// As [`Editor::set`], for an item whose key is not that of the old one.
-    pub fn set_with_new_key(&mut self, at: usize, item: Item<'v>) -> Result<()> {
-        self.keys.clear();
-        self.key_searches = 0;
-        self.set(at, item)
-    }
-
     pub fn remove(&mut self, at: usize) -> Result<()> {
         self.keys.forget(&self.items, at);
         (self.items[at], self.unchanged) = (GAP, None);
