@@ -17,6 +17,12 @@ const RULES: &[Rule] = &[
         says(&it.ours, "toml.decode") && (says(&it.ours, "duplicate key") || says(&it.ours, "cannot extend value"))
     }),
     ("the reference refuses a TOML integer past 64 bits", |it| says(&it.theirs, "out of range for int64")),
+    ("the reference refuses a TOML 1.1 time with no seconds", |it| {
+        let Outcome::Failed(message) = &it.theirs else { return false };
+        let moment =
+            message.split_once("Invalid TOML Datetime: \"").and_then(|(_, rest)| rest.split(['"', 'Z', '+']).next());
+        moment.is_some_and(|moment| moment.matches(':').count() == 1)
+    }),
     ("the reference refuses a `!!int` past 64 bits", |it| {
         let Outcome::Failed(message) = &it.theirs else { return false };
         let number = message.split_once("` as a !!int").and_then(|(before, _)| before.rsplit('`').next());
