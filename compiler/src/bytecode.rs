@@ -87,6 +87,9 @@ pub enum Op {
     Jump { to: Target },
     /// Goes back, and counts a step. Only this and the two `Next` instructions go back.
     Loop { to: Target },
+    /// Lets the VM take back what the loop's turns allocated. It keeps its place in `mark`, which starts as None.
+    /// `depth` counts this loop and those around it. Never in a file's top level, or a function that builds nodes.
+    EndTurn { mark: Reg, depth: u16 },
     /// Jumps if bool(test) == when
     JumpIf { when: bool, test: Reg, to: Target },
     /// Jumps if (a `op` b) == when
@@ -252,6 +255,9 @@ pub struct Function<'a> {
     /// The source line of each instruction.
     pub lines: &'a [u32],
     pub register_count: u16,
+    /// For each variable's register, how many loops are around it. A loop of that depth or less never carries its
+    /// value from one turn into the next, or out of the loop.
+    pub loop_depths: &'a [u16],
     /// The positional parameters, then the keyword-only ones. Their registers come first, then `*args`, then `**kwargs`.
     pub parameters: &'a [Parameter<'a>],
     pub positional_count: u16,
@@ -334,6 +340,13 @@ pub struct AnnotationSite<'a> {
 }
 
 impl Op {
+    /// Whether the instruction commonly allocates.
+    pub(crate) fn makes_values(self) -> bool {
+        use Op::*;
+        matches!(self, Call { .. } | CallBuiltin { .. } | CallMethod { .. } | Interpolate { .. } | Slice { .. })
+            || matches!(self, MakeList { .. } | MakeTuple { .. } | MakeDict { .. } | LoadString { .. })
+    }
+
     /// Where the instruction may jump to.
     pub(crate) fn target_mut(&mut self) -> Option<&mut Target> {
         match self {

@@ -9,6 +9,7 @@ pub(crate) fn verify(unit: &Unit) {
         assert_eq!(function.code.len(), function.lines.len());
         let parameter_count =
             function.parameters.len() + usize::from(function.has_args) + usize::from(function.has_kwargs);
+        assert!(function.loop_depths.len() <= function.register_count.into());
         assert!(parameter_count <= function.register_count.into());
         for (index, mut op) in function.code.iter().copied().enumerate() {
             let end = register_end(unit, function, op);
@@ -39,7 +40,7 @@ fn register_end(unit: &Unit, function: &Function, op: Op) -> usize {
         | LoadNumber { dst: a, .. } | LoadBuiltin { dst: a, .. } | LoadGlobal { dst: a, .. } | StoreGlobal { src: a, .. }
         | Unbind { reg: a } | CheckBound { reg: a, .. } | MakeCell { reg: a } | LoadCaptured { dst: a, .. }
         | JumpIf { test: a, .. } | JumpIfCompareInt { a, .. } | Return { src: a } | EndNodes { dst: a }
-        | SetValue { src: a } | SetKey { src: a } | BeginText { mark: a } | WriteValue { src: a } => each(&[a]),
+        | EndTurn { mark: a, .. } | SetValue { src: a } | SetKey { src: a } | BeginText { mark: a } | WriteValue { src: a } => each(&[a]),
         Move { dst, src: a } | LoadCell { dst, cell: a, .. } | StoreCell { cell: dst, src: a } | AddInt { dst, a, .. }
         | SubtractInt { dst, a, .. } | MultiplyInt { dst, a, .. } | FloorDivideInt { dst, a, .. }
         | RemainderInt { dst, a, .. } | Unary { dst, src: a, .. } | JumpIfCompare { a, b: dst, .. }

@@ -8,7 +8,12 @@ use ytt_compiler::bytecode::{LoadSite, Unit};
 use ytt_yaml::{Item, KeyIndex, Node, Pos};
 
 use crate::{
-    Cells, Closure, Limits, Result, Value, budget::Budget, build::Builder, heap::Ropes, interpreter::Stack, ops::freeze,
+    Cells, Closure, Limits, Result, Value,
+    budget::Budget,
+    build::Builder,
+    heap::{Marks, Ropes},
+    interpreter::Stack,
+    ops::freeze,
 };
 
 /// Every method takes `&self`, since builtins call back into templates that call builtins.
@@ -16,6 +21,7 @@ pub struct Vm<'v> {
     pub(crate) arena: &'v Bump,
     /// The size of the arena when huge pages were last asked for.
     pub(crate) advised_size: Cell<usize>,
+    pub(crate) marks: Marks,
     pub(crate) budget: Budget<'v>,
     pub(crate) stack: Stack<'v>,
     pub(crate) builder: RefCell<Builder<'v>>,
@@ -33,7 +39,7 @@ pub struct Vm<'v> {
     /// An error will be caught, so its hints need not be worked out.
     pub(crate) is_catching: Cell<bool>,
     /// For each wide map that was searched, by the address and number of its items.
-    key_indexes: RefCell<HashMap<(*const Item<'v>, usize), KeyIndex>>,
+    pub(crate) key_indexes: RefCell<HashMap<(*const Item<'v>, usize), KeyIndex>>,
     printed: RefCell<Vec<u8>>,
 }
 
@@ -65,6 +71,7 @@ impl<'v> Vm<'v> {
         Self {
             arena,
             advised_size: Cell::new(arena.allocated_bytes()),
+            marks: Marks::new(),
             budget: Budget::new(limits),
             stack: Stack::new(arena),
             builder: RefCell::default(),

@@ -26,6 +26,8 @@ pub(super) struct Generator<'p, 'a> {
     pub context: &'p mut Context<'a>,
     pub draft: &'p mut Draft,
     pub output: Output,
+    /// Whether loops may take back what they allocate. Globals and unfinished nodes would still refer to it.
+    pub can_rewind: bool,
     /// The loops around the current statement, innermost last.
     pub loops: Vec<Loop>,
     /// The marks of the texts that are open, innermost last.
@@ -45,8 +47,8 @@ pub(super) type Label = u32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Loop {
-    /// The jump that `continue` makes.
-    pub again: Op,
+    /// Where `continue` goes.
+    pub again: Label,
     pub exit: Label,
     /// How many texts were open outside it.
     pub text_count: usize,
@@ -62,6 +64,7 @@ impl<'p, 'a> Generator<'p, 'a> {
             first_label: draft.labels.len(),
             draft,
             output: function.output,
+            can_rewind: false,
             loops,
             texts,
             last_target: None,
@@ -83,6 +86,11 @@ impl<'p, 'a> Generator<'p, 'a> {
         lines.truncate(self.start);
         labels.truncate(self.first_label);
         (own.0, own.1, self.register_count as u16)
+    }
+
+    /// Whether the code from `label` on commonly allocates.
+    pub fn makes_values_since(&self, label: Label) -> bool {
+        self.draft.code[self.start + self.draft.labels[label as usize] as usize..].iter().any(|op| op.makes_values())
     }
 
     /// Where the next instruction goes.

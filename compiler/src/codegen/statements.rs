@@ -40,18 +40,19 @@ impl Generator<'_, '_> {
             }
             StatementKind::If { branches, otherwise } => self.branches(branches, otherwise),
             StatementKind::For { target, source, body } => {
+                let mark = self.mark(line);
                 let iteration = self.begin_iteration(&target, &source, None);
-                self.loop_body(body, Op::Jump { to: iteration.next }, iteration.exit);
+                self.loop_body(body, iteration.body, iteration.exit, mark);
                 self.end_iteration(iteration);
             }
             StatementKind::While { condition, body } => {
-                let (again, exit) = (Op::Loop { to: self.label_here() }, self.label());
+                let (mark, start, exit) = (self.mark(line), self.label_here(), self.label());
                 self.branch(&condition, false, exit);
-                self.loop_body(body, again, exit);
-                self.emit(again, line);
+                self.loop_body(body, start, exit, mark);
+                self.emit(Op::Loop { to: start }, line);
                 self.place(exit);
             }
-            StatementKind::Break => self.leave_turn(|innermost| Op::Jump { to: innermost.exit }, line),
+            StatementKind::Break => self.leave_turn(|innermost| innermost.exit, line),
             StatementKind::Continue => self.leave_turn(|innermost| innermost.again, line),
             StatementKind::Return(value) => self.leave(value.as_ref(), line),
             StatementKind::Load { load, names } => {
@@ -96,16 +97,28 @@ impl Generator<'_, '_> {
         self.place(end);
     }
 
-    fn loop_body(&mut self, body: Block, again: Op, exit: Label) {
+    /// A register for a loop's `EndTurn`, if it may have one, with the loop's line.
+    fn mark(&mut self, line: u32) -> Option<(Reg, u32)> {
+        let dst = self.can_rewind.then(|| self.temporary())?;
+        self.emit(Op::LoadNone { dst }, line);
+        Some((dst, line))
+    }
+
+    fn loop_body(&mut self, body: Block, start: Label, exit: Label, mark: Option<(Reg, u32)>) {
+        let again = self.label();
         self.loops.push(Loop { again, exit, text_count: self.texts.len() });
         self.block(body);
+        self.place(again);
+        if let Some((mark, line)) = mark.filter(|_| self.makes_values_since(start)) {
+            self.emit(Op::EndTurn { mark, depth: self.loops.len() as u16 }, line);
+        }
         self.loops.pop();
     }
 
-    fn leave_turn(&mut self, jump: impl FnOnce(Loop) -> Op, line: u32) {
+    fn leave_turn(&mut self, target: impl FnOnce(Loop) -> Label, line: u32) {
         let innermost = *self.loops.last().expect("the parser checks that a loop is open");
         self.end_texts(innermost.text_count, line);
-        self.emit(jump(innermost), line);
+        self.emit(Op::Jump { to: target(innermost) }, line);
     }
 
     /// `filling` is a new collection that gains one element in each turn.

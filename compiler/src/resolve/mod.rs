@@ -96,14 +96,14 @@ impl<'s> Resolver<'_, 's, '_> {
             StatementKind::If { branches, otherwise } => return self.branches(branches, otherwise),
             StatementKind::For { target, source, body } => {
                 self.expression(&source);
-                self.perhaps(|resolver| {
+                self.within_loop(|resolver| {
                     resolver.target(&target);
                     resolver.block(body);
                 });
             }
             StatementKind::While { condition, body } => {
                 self.expression(&condition);
-                self.perhaps(|resolver| resolver.block(body));
+                self.within_loop(|resolver| resolver.block(body));
             }
             StatementKind::Break | StatementKind::Continue => return false,
             StatementKind::Return(value) => {

@@ -31,6 +31,8 @@ pub(super) struct Resolver<'p, 's, 'a> {
     /// Where the innermost code that may not run starts in `assigned`.
     branch_start: usize,
     in_comprehension: bool,
+    /// How many `for` and `while` statements are around the code, within its function.
+    loop_depth: u16,
     problems: Vec<Problem>,
 }
 
@@ -55,6 +57,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             assigned,
             branch_start: 0,
             in_comprehension: false,
+            loop_depth: 0,
             problems: Vec::new(),
         }
     }
@@ -71,6 +74,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
     pub fn within_function(&mut self, function: &'s Function<'s>, resolve: impl FnOnce(&mut Self)) {
         let uses = (function.signature.positional_count == 3).then(Vec::new);
         self.functions.push(Registers { uses, ..Registers::default() });
+        let outside = mem::take(&mut self.loop_depth);
         self.within_scope(|resolver| {
             for name in function.signature.names() {
                 let parameter = resolver.add_variable(name, None);
@@ -78,6 +82,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             }
             resolve(resolver);
         });
+        self.loop_depth = outside;
         let Registers { variables, captures, uses, .. } = self.functions.pop().unwrap_or_default();
         if variables.len().max(captures.len()) > Reg::MAX.into() {
             let message = format!("a function may use at most {} variables", Reg::MAX);
@@ -93,6 +98,12 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
         let outside = mem::replace(&mut self.in_comprehension, true);
         self.within_scope(resolve);
         self.in_comprehension = outside;
+    }
+
+    pub fn within_loop<T>(&mut self, resolve: impl FnOnce(&mut Self) -> T) {
+        self.loop_depth += 1;
+        self.perhaps(resolve);
+        self.loop_depth -= 1;
     }
 
     fn within_scope(&mut self, resolve: impl FnOnce(&mut Self)) {
@@ -118,6 +129,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
 
     pub fn mark_assigned(&mut self, variable: &'s Variable) {
         if !variable.is_assigned.replace(true) {
+            variable.loop_depth.update(|depth| depth.min(self.loop_depth));
             self.assigned.push(variable);
         }
     }
@@ -158,6 +170,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             is_checked,
             is_assigned,
             is_introduced,
+            loop_depth: Cell::new(u16::MAX),
         });
         variables.extend(register.map(|_| variable));
         self.hidden.push((name, self.visible[name.0 as usize].replace(variable)));

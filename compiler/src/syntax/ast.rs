@@ -231,6 +231,8 @@ pub(crate) struct Variable {
     pub is_assigned: Cell<bool>,
     /// An assignment stands above the code being resolved.
     pub is_introduced: Cell<bool>,
+    /// The fewest loops around a place where it goes from perhaps having no value to surely having one.
+    pub loop_depth: Cell<u16>,
 }
 
 impl Signature<'_> {

@@ -6,4 +6,5 @@ mod cases;
 mod growth;
 mod json_schema;
 mod limits;
+mod loops;
 mod properties;

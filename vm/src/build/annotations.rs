@@ -20,6 +20,7 @@ impl<'v> Vm<'v> {
             return Ok(ArgumentValue::Scalar(scalar));
         }
         self.keep(size_of::<Value>())?;
+        self.keep_everything();
         let mut held = self.held.borrow_mut();
         held.push(value);
         Ok(ArgumentValue::Held(held.len() as u32 - 1))

@@ -129,6 +129,10 @@ impl<'v> Builder<'v> {
 
 impl<'v> Vm<'v> {
     pub(crate) fn begin_nodes(&self, instance: &'v Instance<'v>) {
+        // A function that builds nodes has no marks of its own, and leaves nothing in the builder but its anchors.
+        if !instance.anchors.is_empty() {
+            self.keep_everything();
+        }
         let Builder { items, open, fragments, .. } = &mut *self.builder.borrow_mut();
         fragments.push(Fragment { instance, root: open.len(), anchors: BTreeMap::new(), last_item: LastItem::Gone });
         open.push(Open::new(None, 0..=u32::MAX, items.len()));
@@ -241,6 +245,7 @@ impl<'v> Vm<'v> {
 
     /// Puts the items of `value` in place of the node that was started last.
     pub fn replace_last_item(&self, value: Value<'v>) -> Result<()> {
+        self.keep_everything();
         let builder = &mut *self.builder.borrow_mut();
         match builder.fragments.last().map(|fragment| fragment.last_item) {
             None | Some(LastItem::Gone) => {

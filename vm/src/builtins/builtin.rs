@@ -40,7 +40,10 @@ impl Builtin {
     /// A method that [`crate::Object::call`] runs.
     pub const fn of_object(name: &'static str) -> Self {
         Self::new(name, |vm, args| match args.receiver {
-            Value::Object(object) => object.call(vm, args),
+            Value::Object(object) => {
+                vm.keep_everything();
+                object.call(vm, args)
+            }
             other => fail!("{} has no such method", other.type_name()),
         })
     }

@@ -18,6 +18,13 @@ impl Vm<'_> {
         Extent(chunks.map(|(start, len)| start.addr()..start.addr() + len).collect())
     }
 
+    /// The last thing that was allocated.
+    #[inline(always)]
+    pub(super) fn arena_top(&self) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { self.arena.iter_allocated_chunks_raw() }.next().map_or(std::ptr::null_mut(), |(top, _)| top)
+    }
+
     /// Asks for huge pages behind the unused part of a large chunk. Faulting in small ones takes as long as filling them.
     pub(crate) fn prefer_huge_pages(&self) {
         const HUGE_PAGE: usize = 2 << 20;

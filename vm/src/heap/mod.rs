@@ -1,6 +1,7 @@
-//! Allocating in the arena, which never frees and never drops. What has a size that input decides is checked first.
+//! Allocating in the arena, which never drops. What has a size that input decides is checked first.
 
 mod extent;
+mod rewind;
 mod rope;
 
 use std::cell::Cell;
@@ -10,6 +11,7 @@ use smallvec::SmallVec;
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_yaml::Slice;
 
+pub(crate) use rewind::Marks;
 pub(crate) use rope::Ropes;
 
 use crate::{Cells, Error, List, Object, Result, Value, Vm, value::Fresh};

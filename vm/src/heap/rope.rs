@@ -5,7 +5,7 @@
 //! map or an array that is added to again and again.
 #![allow(unsafe_code)]
 
-use std::{alloc::Layout, marker::PhantomData, ptr::NonNull};
+use std::{alloc::Layout, marker::PhantomData, ops::Range, ptr::NonNull};
 
 use foldhash::HashMap;
 use ytt_yaml::Item;
@@ -34,6 +34,19 @@ struct Edge {
     room: usize,
     /// How many used bytes lie within it. A string that is no longer is inside this buffer.
     used: usize,
+}
+
+impl Ropes<'_> {
+    pub(super) fn capacity(&self) -> usize {
+        self.ends.capacity() + self.starts.capacity() + self.item_ends.capacity()
+    }
+
+    /// Forgets the buffers at those addresses, and any that ends where they do.
+    pub(super) fn forget(&mut self, addresses: &Range<usize>) {
+        for edges in [&mut self.ends, &mut self.starts, &mut self.item_ends] {
+            edges.retain(|edge, _| !(addresses.start..=addresses.end).contains(edge));
+        }
+    }
 }
 
 impl<'v> Vm<'v> {
@@ -93,6 +106,7 @@ impl<'v> Vm<'v> {
 
     /// `first`, which is not empty, and then `more`. Call [`Vm::reserve`] first.
     pub fn concat_items(&self, first: &'v [Item<'v>], more: &[Item<'v>]) -> &'v [Item<'v>] {
+        self.keep_everything();
         let (ends, len) = (&mut self.ropes.borrow_mut().item_ends, first.len() + more.len());
         let (start, room, used) = match ends.remove(&first.as_ptr_range().end.addr()) {
             Some(Edge { at, room, used }) if room >= more.len() && used >= first.len() => {

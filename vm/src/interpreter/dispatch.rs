@@ -144,6 +144,7 @@ impl<'v> Interpreter<'_, 'v> {
                     attempt!(vm.charge(1));
                     frame.jump(to);
                 }
+                Op::EndTurn { mark, depth } => frame.end_turn(vm, mark, depth),
                 Op::JumpIf { when, test, to } => {
                     let truth = if let Bool(truth) = frame.peek(test) { truth } else { attempt!(frame.get(test).truth()) };
                     if truth == when {
@@ -268,7 +269,7 @@ impl<'v> Interpreter<'_, 'v> {
                     let site = &frame.unit().methods[method as usize];
                     if let (Value::List(list), 1, 0) = (frame.peek(receiver), count, site.shape)
                         && builtins::is_append(site.id)
-                        && list.push_if_room(frame.cell(first))
+                        && list.push_if_room(vm, frame.cell(first))
                     {
                         frame.set(dst, Value::None);
                         continue;

@@ -7,7 +7,7 @@ use ytt_compiler::bytecode::{Op, Reg, Target, Unit};
 use ytt_yaml::{Bytes, Pos};
 
 use super::stack::Activation;
-use crate::{Cells, Closure, Value, value::Fresh};
+use crate::{Cells, Closure, Value, Vm, value::Fresh};
 
 /// Small enough to stay in machine registers, as long as nothing takes its address.
 #[derive(Clone, Copy)]
@@ -95,6 +95,18 @@ impl<'v> Frame<'v> {
         debug_assert!(count == 0 || usize::from(first) + count <= self.closure.function.register_count.into());
         // SAFETY: as for `cell`: every run that an instruction names lies among the function's registers.
         unsafe { std::slice::from_raw_parts(self.registers.wrapping_add(first.into()), count) }
+    }
+
+    #[inline(always)]
+    pub fn end_turn(&self, vm: &Vm<'v>, mark: Reg, depth: u16) {
+        let (closure, registers) = (self.closure, self.registers);
+        let lasting = move || {
+            let depths = closure.function.loop_depths;
+            let variables = Self { closure, registers, next: std::ptr::null() }.run(0, depths.len());
+            variables.iter().zip(depths).filter(move |(_, own)| **own < depth).map(|(variable, _)| variable.get())
+        };
+        // SAFETY: that is what the compiler's depths say, and no temporary lasts from one statement to the next.
+        unsafe { vm.end_turn(self.cell(mark), lasting) }
     }
 
     #[inline(always)]

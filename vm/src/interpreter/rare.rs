@@ -27,6 +27,7 @@ impl<'v> Vm<'v> {
             Op::MakeCell { reg } => frame.set(reg, Value::Cell(self.alloc(Cell::new(frame.get(reg))))),
             Op::StoreCell { cell, src } => {
                 if let Value::Cell(cell) = frame.get(cell) {
+                    self.writing(cell);
                     cell.set(frame.get(src));
                 }
             }

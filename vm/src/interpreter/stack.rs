@@ -81,6 +81,7 @@ impl<'v> Vm<'v> {
         if top.depth > MAX_CALL_DEPTH {
             return Err(depth_limit(format!("calls are nested past the depth limit of {MAX_CALL_DEPTH}")));
         }
+        self.keep_everything();
         let new = || self.alloc(Activation { below: Some(top), depth: top.depth + 1, ..Activation::default() });
         let next = top.above.get().unwrap_or_else(new);
         top.above.set(Some(next));

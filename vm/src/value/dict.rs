@@ -154,6 +154,7 @@ impl<'v> Dict<'v> {
     #[inline(always)]
     pub fn insert(&self, vm: &Vm<'v>, key: Value<'v>, value: Value<'v>) -> Result<bool> {
         self.guard.check("insert into", NAME)?;
+        vm.writing(self);
         self.own_buffer(vm)?;
         let (found, hash) = self.find(vm, key)?;
         if let Some(entry) = found {
@@ -294,6 +295,7 @@ impl<'v> Dict<'v> {
 
     #[inline(never)]
     pub(crate) fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
+        vm.writing(self);
         let entries_keep_their_places = self.used == self.live;
         let buffer = vm.slice_with(capacity, |_| Entry::spare())?;
         for (to, from) in buffer.iter().zip(self.live_entries()) {

@@ -33,9 +33,15 @@ impl<'v> List<'v> {
         &self.buffer.get().get()[..self.len.get() as usize]
     }
 
+    #[inline]
+    fn open(&self, vm: &Vm<'v>, action: &str) -> Result<()> {
+        vm.writing(self);
+        self.guard.check(action, "list")
+    }
+
     /// The elements, to be changed in place. `action` words the refusal, as in `remove from`.
     pub(crate) fn edit(&self, vm: &Vm<'v>, action: &str) -> Result<Cells<'v>> {
-        self.guard.check(action, "list")?;
+        self.open(vm, action)?;
         if self.shared.get() {
             self.move_to_buffer(vm, self.items().len())?;
         }
@@ -55,15 +61,16 @@ impl<'v> List<'v> {
 
     #[inline]
     pub(crate) fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
-        self.guard.check("append to", "list")?;
+        self.open(vm, "append to")?;
         self.new_cell(|capacity| self.move_to_buffer(vm, capacity)).map(|cell| cell.store(&value))
     }
 
     /// Appends if that is allowed and needs no new buffer, and returns whether it did.
     #[inline(always)]
-    pub(crate) fn push_if_room(&self, value: &Cell<Value<'v>>) -> bool {
+    pub(crate) fn push_if_room(&self, vm: &Vm<'v>, value: &Cell<Value<'v>>) -> bool {
         let spare = self.buffer.get().get().get(self.len.get() as usize).filter(|_| self.guard.is_open());
         let Some(cell) = spare else { return false };
+        vm.writing(self);
         cell.copy(value);
         self.len.set(self.len.get() + 1);
         true
@@ -90,6 +97,7 @@ impl<'v> List<'v> {
         let old = self.items();
         let spare = |size: usize| vm.outgrown.get(size.trailing_zeros() as usize).filter(|_| size.is_power_of_two());
         let buffer = spare(capacity).and_then(Cell::take).map_or_else(|| vm.cells_of(capacity, Value::None), Ok)?;
+        vm.writing(buffer);
         buffer.iter().zip(old).for_each(|(to, from)| to.set(from.get()));
         self.buffer.set(Slice::new(buffer));
         spare(old.len()).inspect(|spare| spare.set(Some(old)));
@@ -98,7 +106,7 @@ impl<'v> List<'v> {
 
     /// Appends what `iterable` yields, which may be this list. `action` words the refusal, as in `extend`.
     pub(crate) fn extend(&self, vm: &Vm<'v>, iterable: Value<'v>, action: &str) -> Result<()> {
-        self.guard.check(action, "list")?;
+        self.open(vm, action)?;
         match iterable.as_cells() {
             Some(cells) => self.append_cells(vm, cells),
             None => self.append_cells(vm, vm.collect(iterable)?),

@@ -4,7 +4,8 @@ use ytt_yaml::Node;
 
 use crate::{Args, Builtin, Cells, Result, Value, Vm, error, fail};
 
-/// An immutable value with methods and fields. It lives in the arena, so it cannot need `Drop`.
+/// A value with methods and fields. It lives in the arena, so it cannot need `Drop`. Only [`Object::call`] may change
+/// it: a loop can take back what any other method allocates.
 pub trait Object<'v> {
     fn type_name(&self) -> &'static str;
 

@@ -99,6 +99,7 @@ impl<'v> Struct<'v> {
         let node = self.items[at].value;
         let value = vm.view(node)?;
         if node.items().is_some() {
+            vm.writing(self);
             if self.values.get().is_empty() {
                 self.values.set(vm.cells_of(self.items.len(), Value::Unbound)?);
             }

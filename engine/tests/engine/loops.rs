@@ -1,0 +1,148 @@
+//! A loop takes back the memory of its turns, and nothing that can still be reached is lost with it.
+
+use proptest::{
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
+use ytt_engine::{Diagnostics, File, Options, Program, Request};
+
+const SURROUNDINGS: &str = r#"#@ load("@ytt:data", "data")
+#@ load("@ytt:json", "json")
+#@ load("@ytt:overlay", "overlay")
+#@ load("@ytt:struct", "struct")
+#@ load("@ytt:yaml", "yaml")
+#@ def nodes(x):
+name: &name #@ str(x)
+again: *name
+#@ end
+#@ def edit(x):
+#@overlay/replace via=lambda left, right: str(x)
+name:
+#@ end
+#@ def add(xs, x):
+#@   for n in range(2):
+#@     xs.append([str(x)[:20], n]) if n else str(n)
+#@   end
+#@   return xs
+#@ end
+#@ def deep(n):
+#@   return [deep(n - 1), str(n)][1] if n else ""
+#@ end
+#@ def main():
+#@   kept, table, carried, text, pinned, i = [], {}, None, "-" * 300, [], 0
+#@   captured = "start"
+#@   read = lambda: captured
+#@   for turn in range(6):
+#@     own = [str(turn)]
+BODY
+#@   end
+#@   return [kept, table, str(carried), text, read(), data.values, str(late) if "late" in table else None]
+#@   late = None
+#@ end
+---
+result: #@ main()
+"#;
+
+const VALUES: &str = "#@data/values\n---\nlists: [{a: [1]}, {a: [2]}, {a: [3]}]\n";
+
+/// Each makes a value in a new way. `i` differs from one statement to the next.
+const VALUES_MADE: &[&str] = &[
+    "str(i)",
+    "[i, str(i)]",
+    "(str(i), i)",
+    "{str(i): [i]}",
+    "{str(i): i}.items()[0]",
+    "[str(n) for n in range(i % 9) if n]",
+    "{str(n): n for n in range(i % 20)}",
+    "(1 << 70) + i",
+    "('x' * 300 + str(i) + 'y')[290:]",
+    "('a-%d' % i).split('-')[1]",
+    "struct.decode(struct.make(a=str(i)))",
+    "struct.encode({str(n): n for n in range(i % 3, 40)})['20']",
+    "yaml.decode(json.encode({'a': [i]}))",
+    "nodes(i)",
+    "overlay.apply(nodes(0), edit(i))",
+    "add([], i)",
+    "deep(i % 30)",
+    "sorted([str(i), '5'], key=lambda s: add([], s))",
+    "len(data.values.lists[i % 3].a)",
+    "(own + [str(i)] * 20 + [i] + [str(i)])[2:]",
+];
+
+/// Each does something with `$`. Most let it die.
+const USES: &[&str] = &[
+    "str($)",
+    "x = $; i += len(str(x))",
+    "x = [$]; y = x; x = $; i += len(str(y))",
+    "own.append($); i += len(str(own))",
+    "own = [$]",
+    "kept.append($)",
+    "kept.append($) if i % 5 == 0 else None",
+    "kept += [$]",
+    "kept = kept + [$]",
+    "kept.insert(0, $); kept[-1] = $",
+    "add(kept, $)",
+    "table[str(i % 3)] = $",
+    "table.setdefault(str(i), $)",
+    "table.update(a=$)",
+    "i += len(str(carried)); carried = $",
+    "carried = (lambda x: [x].index)($); i += len(str(carried))",
+    "captured = $",
+    "text += str($)",
+    "i += len(str(late)) if 'late' in table else 0; late = $; table['late'] = 1 if 'late' not in table else 0",
+    "data.values.lists[i % 3].a.append($)",
+];
+
+/// `END` stands wherever a turn can end.
+fn block() -> impl Strategy<Value = String> {
+    let statement = (select(USES), select(VALUES_MADE))
+        .prop_map(|(usage, value)| format!("i += 1\n{}\n", usage.replace('$', &format!("({value})"))));
+    statement.prop_recursive(3, 8, 3, |inner| {
+        let shapes = [
+            "$",
+            "for _ in range(4):\n$END\nend\n",
+            "for _ in [str(i), str(i), str(i)]:\nown = []\n$END\nend\n",
+            "while i % 7:\n$i += 7 - i % 7 if i % 3 == 0 else 1\nEND\nif i % 11 < 3:\nbreak\nend\nend\n",
+            "if i % 2:\n$end\n",
+            "$if i % 3 == 0:\nEND\ncontinue\nend\n",
+        ];
+        (select(Vec::from(shapes)), prop::collection::vec(inner, 1..3))
+            .prop_map(|(shape, parts)| shape.replace('$', &parts.concat()))
+    })
+}
+
+fn render(body: &str, max_memory: u64) -> Result<String, Diagnostics> {
+    let body: Vec<_> = body.lines().map(|line| format!("#@ {line}")).collect();
+    let files = vec![File::new("t.yml", SURROUNDINGS.replace("BODY", &body.join("\n"))), File::new("v.yml", VALUES)];
+    let mut request = Request::default();
+    request.limits.max_memory = max_memory;
+    let output = Program::new(files, &Options::default())?.render(&request).into_result()?;
+    Ok(String::from_utf8_lossy(output.stream()).into_owned())
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn taking_memory_back_changes_no_result(body in block()) {
+        let body = body + "END\n";
+        // A list from before the loops that is added to in each turn keeps everything.
+        let kept = render(&body.replace("END", "pinned.append(0)"), 1 << 30).unwrap();
+        prop_assert_eq!(render(&body.replace("END", ""), 1 << 30).unwrap(), kept);
+    }
+}
+
+#[test]
+fn short_lived_values_take_no_more_memory_than_one_turn() {
+    for value in VALUES_MADE.iter().filter(|value| !value.contains("overlay") && !value.contains("nodes")) {
+        let body = format!("for n in range(2000):\nx = {value}\ny = [x] * 40\ni = n % 50\nend");
+        assert_eq!(render(&body, 2 << 20).err().map(|error| error.to_string()), None, "{value}");
+    }
+}
+
+#[test]
+fn values_that_last_still_count() {
+    let refusal = render("for n in range(2000):\nkept.append([n] * 40)\nend", 2 << 20).unwrap_err();
+    assert!(refusal[0].message.contains("memory limit"), "{refusal}");
+}
