@@ -31,14 +31,16 @@ name:
 #@ end
 #@ def main():
 #@   kept, table, carried, text, pinned, i = [], {}, None, "-" * 300, [], 0
-#@   captured = "start"
+#@   captured, has_late = "start", False
+#@   while False:
+#@     late = None
+#@   end
 #@   read = lambda: captured
 #@   for turn in range(6):
 #@     own = [str(turn)]
 BODY
 #@   end
-#@   return [kept, table, str(carried), text, read(), data.values, str(late) if "late" in table else None]
-#@   late = None
+#@   return [kept, table, str(carried), text, read(), data.values, str(late) if has_late else None]
 #@ end
 ---
 result: #@ main()
@@ -90,7 +92,7 @@ const USES: &[&str] = &[
     "carried = (lambda x: [x].index)($); i += len(str(carried))",
     "captured = $",
     "text += str($)",
-    "i += len(str(late)) if 'late' in table else 0; late = $; table['late'] = 1 if 'late' not in table else 0",
+    "i += len(str(late)) if has_late else 0; late = $; has_late = True",
     "data.values.lists[i % 3].a.append($)",
 ];
 
@@ -139,6 +141,23 @@ fn short_lived_values_take_no_more_memory_than_one_turn() {
         let body = format!("for n in range(2000):\nx = {value}\ny = [x] * 40\ni = n % 50\nend");
         assert_eq!(render(&body, 2 << 20).err().map(|error| error.to_string()), None, "{value}");
     }
+}
+
+#[test]
+fn what_was_known_about_freed_memory_is_forgotten() {
+    let indexed_keys = "x = struct.encode({str(10 + (k + n) % 40): k for k in range(40)})[str(10 + n % 40)]";
+    let spare_room = "grown = 'g' * 300 + 'a' + 'b' if n % 2 else 'g' * (n // 2)\nnear = 'n' * 300\n\
+                      longer = 'l' * 256 + 'tail' * 20\nx = len(near.strip('n')) + len(grown.strip('gab'))";
+    for turn in [indexed_keys, spare_room] {
+        render(&format!("for n in range(3000):\n{turn}\nfail(n) if x else None\nend"), 1 << 30).unwrap();
+    }
+}
+
+#[test]
+fn a_variable_that_is_first_set_in_a_turn_lasts_if_a_later_one_reads_it() {
+    let turn = "fail(n) if n and previous != [str(n - 1)] else None\nprevious = [str(n)]";
+    let clutter = "x = [n] * 9";
+    render(&format!("for n in range(3000):\n{clutter}\n{turn}\nend"), 1 << 30).unwrap();
 }
 
 #[test]
