@@ -97,7 +97,7 @@ func yttGoNext(context unsafe.Pointer, handle *C.ytt_values) C.bool {
 func yttGoDeliver(context unsafe.Pointer, status C.ytt_status, handle *C.ytt_output, report *C.ytt_report) C.bool {
 	run := (*cgo.Handle)(context).Value().(*batchRun)
 	defer run.catch()
-	output, err := result(run.ctx, status, handle, report)
+	output, err := result(run.ctx, status, handle, report, run.Request.Buffer)
 	if err != nil {
 		if refusal, ok := run.refusals.LoadAndDelete(run.delivered); ok {
 			err = refusal.(error)

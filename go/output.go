@@ -70,18 +70,18 @@ func Fmt(name string, content []byte, strict bool) ([]byte, error) {
 }
 
 // result copies what a render gave.
-func result(ctx context.Context, status C.ytt_status, handle *C.ytt_output, report *C.ytt_report) (*Output, error) {
+func result(ctx context.Context, status C.ytt_status, handle *C.ytt_output, report *C.ytt_report, buffer []byte) (*Output, error) {
 	if status != C.YTT_OK {
 		return nil, readError(ctx, status, report)
 	}
-	output := readOutput(handle)
+	output := readOutput(handle, buffer)
 	if report != nil {
 		output.Diagnostics, output.Printed = readReport(report)
 	}
 	return output, nil
 }
 
-func readOutput(handle *C.ytt_output) *Output {
+func readOutput(handle *C.ytt_output, buffer []byte) *Output {
 	summary := C.summarise(handle)
 	parts := make([]C.part, summary.documents+summary.files)
 	if len(parts) > 0 {
@@ -89,7 +89,7 @@ func readOutput(handle *C.ytt_output) *Output {
 	}
 
 	output := &Output{
-		Stream:    bytes.Clone(view(summary.stream)),
+		Stream:    append(buffer[:0], view(summary.stream)...),
 		Documents: make([][]byte, summary.documents),
 		Files:     make([]OutputFile, summary.files),
 	}

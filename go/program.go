@@ -57,7 +57,7 @@ func (p *Program) Do(ctx context.Context, request Request) (*Output, error) {
 	var report *C.ytt_report
 	status := C.ytt_program_render(p.handle, call.request, call.values, &output, &report)
 	defer free(output, report)
-	return result(ctx, status, output, report)
+	return result(ctx, status, output, report, request.Buffer)
 }
 
 // Paths lists the files outside private libraries, after marks.

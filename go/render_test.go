@@ -70,6 +70,17 @@ func TestOutputHasDocumentsAndFiles(t *testing.T) {
 	})
 }
 
+func TestABufferHoldsTheStreamIfItFits(t *testing.T) {
+	program := compile(t, file("a.yml", "a: 1\n---\nb: 2"))
+	want := do(t, program, ytt.Request{})
+	for _, size := range []int{len(want.Stream) - 1, len(want.Stream), 100} {
+		buffer := make([]byte, size)
+		output := do(t, program, ytt.Request{Buffer: buffer[:1]})
+		expect(t, output, want)
+		expect(t, &output.Stream[0] == &buffer[0], size >= len(want.Stream))
+	}
+}
+
 func TestFSAndPathTakeADirectoryAlike(t *testing.T) {
 	files := fstest.MapFS{"a/b.yml": {Data: []byte("b: 1")}, "a.yml": {Data: []byte("a: 1")}, "a0.yml": {Data: []byte("c: 1")}}
 	directory := t.TempDir()

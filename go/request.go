@@ -23,6 +23,10 @@ type Request struct {
 	MaxMemory uint64
 	// Timeout limits each render, which a context cannot do for the jobs of a batch. Zero means no limit.
 	Timeout time.Duration
+	// Buffer, if the stream fits in its capacity, holds [Output.Stream] in place of new memory. Passing the last
+	// stream spares the garbage collector. It serves one call at a time; in a batch, each output then lasts only
+	// until Deliver returns.
+	Buffer []byte
 }
 
 // A Task is what a render produces.

@@ -14,6 +14,9 @@ import (
 // jobFile names a job's values.
 const jobFile = "benchmark-job.yml"
 
+// largestJob has the most digits that a job's number could have.
+const largestJob = 9_999_999
+
 // Jobs are values files that each add their number to one string of the project's data values.
 type jobs struct {
 	// path is empty if the project takes no such value, and then the jobs are all alike.
@@ -58,8 +61,8 @@ func (p *project) chooseJobs() (jobs, string, error) {
 		if err != nil || first.lines() != plain.lines() {
 			continue
 		}
-		// With the most digits that a job could have, in case length is limited.
-		last, err := p.render(program, candidate.values(9_999_999))
+		// In case the value's length is limited.
+		last, err := p.render(program, candidate.values(largestJob))
 		name := "varies " + strings.Join(candidate.path, ".")
 		if err == nil && !first.equals(last) {
 			return candidate, name, nil

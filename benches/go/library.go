@@ -25,10 +25,14 @@ type trial struct {
 // libraryWays each give the mean time of a job.
 var libraryWays = []func(*trial) (time.Duration, error){
 	(*trial).timeReference, (*trial).timeCompileAndRender, (*trial).timeRender, (*trial).timeThreads,
+	withBuffer((*trial).timeRender), withBuffer((*trial).timeThreads),
 }
 
 func libraryComparison() comparison {
-	ways := []report.Way{{Name: "reference"}, {Name: "compile and render"}, {Name: "render"}, report.Threaded("render", *threads)}
+	ways := []report.Way{{Name: "reference"}, {Name: "compile and render"}}
+	for _, name := range []string{"render", "with Buffer"} {
+		ways = append(ways, report.Way{Name: name}, report.Threaded(name, *threads))
+	}
 	return comparison{"library", "In a Go program", ways, measureLibrary}
 }
 
@@ -87,6 +91,24 @@ func (t *trial) timeThreads() (time.Duration, error) {
 		return 0, err
 	}
 	return t.batchMean(program, t.budget)
+}
+
+// withBuffer gives every job one buffer for its stream, with room for the longest job number.
+func withBuffer(measure func(*trial) (time.Duration, error)) func(*trial) (time.Duration, error) {
+	return func(t *trial) (time.Duration, error) {
+		program, err := t.compile()
+		if err != nil {
+			return 0, err
+		}
+		output, err := program.Do(context.Background(), t.requestFor(t.jobs.values(largestJob)))
+		program.Close()
+		if err != nil {
+			return 0, err
+		}
+		t.request.Buffer = output.Stream
+		defer func() { t.request.Buffer = nil }()
+		return measure(t)
+	}
 }
 
 func (t *trial) batchMean(program *ytt.Program, budget time.Duration) (time.Duration, error) {
