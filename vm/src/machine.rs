@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use bumpalo::Bump;
 use foldhash::HashMap;
 use ytt_compiler::bytecode::{LoadSite, Unit};
-use ytt_yaml::{Item, KeyIndex, Node, Pos};
+use ytt_yaml::{Bytes, Item, KeyIndex, Node, Pos};
 
 use crate::{
     Cells, Closure, Limits, Result, Value,
@@ -15,6 +15,9 @@ use crate::{
     interpreter::Stack,
     ops::freeze,
 };
+
+/// Most maps are searched only a few times, which does not pay for an index of a narrower one.
+const WIDEST_SCANNED: usize = 48;
 
 /// Every method takes `&self`, since builtins call back into templates that call builtins.
 pub struct Vm<'v> {
@@ -138,7 +141,28 @@ impl<'v> Vm<'v> {
     /// Where `key` is among a map's items. A wide map is indexed on its first search.
     #[inline]
     pub fn find_key(&self, items: &'v [Item<'v>], key: Node<'_>) -> Option<usize> {
-        if items.len() <= 2 * KeyIndex::SCAN_LIMIT {
+        match key {
+            Node::Str(name) => self.find_name(items, name),
+            _ => self.find_any_key(items, key),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_name(&self, items: &'v [Item<'v>], name: Bytes<'_>) -> Option<usize> {
+        if items.len() > WIDEST_SCANNED {
+            return self.find_any_key(items, Node::Str(name));
+        }
+        for (at, item) in items.iter().enumerate() {
+            if matches!(item.key, Node::Str(key) if key.same(name)) {
+                return Some(at);
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn find_any_key(&self, items: &'v [Item<'v>], key: Node<'_>) -> Option<usize> {
+        if items.len() <= WIDEST_SCANNED {
             return items.iter().position(|item| item.key.same(key));
         }
         self.key_indexes.borrow_mut().entry((items.as_ptr(), items.len())).or_default().find(items, key)

@@ -111,11 +111,19 @@ impl<'a> Meta<'a> {
     };
 
     /// What an item holds for it: nothing, if it says nothing.
-    pub fn kept_in(self, arena: &'a Bump) -> Option<&'a Self> {
-        let Self { tag, key_tag, word, annotations, syntax, keep_empty } = self;
-        let is_blank =
-            tag.or(key_tag).or(word).is_none() && annotations.is_empty() && syntax == Syntax::default() && !keep_empty;
-        (!is_blank).then(|| &*arena.alloc(self))
+    pub fn kept_in(&self, arena: &'a Bump) -> Option<&'a Self> {
+        self.with_annotations(self.annotations, arena)
+    }
+
+    /// As [`Meta::kept_in`], with other annotations.
+    pub fn with_annotations(&self, annotations: &'a [Annotation<'a>], arena: &'a Bump) -> Option<&'a Self> {
+        let has_text = || self.tag.or(self.key_tag).or(self.word).is_some();
+        if annotations.is_empty() && !has_text() && self.syntax == Syntax::default() && !self.keep_empty {
+            return None;
+        }
+        let kept = arena.alloc(*self);
+        kept.annotations = annotations;
+        Some(kept)
     }
 
     /// With what `other` says of how its value was written, for an item that takes that value.

@@ -10,14 +10,12 @@ pub(super) const MODULE: Module =
 /// Unlike a struct, it has a name, and can be neither looped over nor written as YAML.
 struct Made<'v> {
     name: &'v [u8],
-    member_names: &'v [&'v str],
     members: &'v Struct<'v>,
 }
 
 fn make<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let (name, members) = (only_string(args)?, from_fields(vm, args.named())?.to::<&Struct>("members")?);
-    let member_names: Vec<_> = members.names().filter_map(|name| str::from_utf8(name).ok()).collect();
-    Ok(vm.object(Made { name, member_names: vm.slice(&member_names)?, members }))
+    Ok(vm.object(Made { name, members }))
 }
 
 impl<'v> Object<'v> for Made<'v> {
@@ -32,11 +30,7 @@ impl<'v> Object<'v> for Made<'v> {
         Ok(out)
     }
 
-    fn field_names(&self) -> &'v [&'v str] {
-        self.member_names
-    }
-
-    fn field(&'v self, vm: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
-        self.members.get(vm, name.as_bytes())
+    fn fields(&self) -> Option<&'v Struct<'v>> {
+        Some(self.members)
     }
 }

@@ -1,17 +1,15 @@
 //! Modules whose functions need more than their arguments, such as a cache or the file that loaded them.
 
-use ytt_vm::{Args, Builtin, Module, Object, Result, Value, Vm};
+use ytt_vm::{Args, Builtin, Module, Object, Result, Struct, Value, Vm};
 
 pub(crate) trait Stateful<'v>: Sized + 'v {
     /// With rows made by [`Builtin::of_object`].
     const MODULE: Module;
-    /// The members that are read, not called.
-    const FIELDS: &'static [&'static str] = &[];
 
     /// Runs the function that `args.builtin` names.
     fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>>;
 
-    fn field(&self, _name: &str) -> Option<Value<'v>> {
+    fn fields(&self) -> Option<&'v Struct<'v>> {
         None
     }
 
@@ -39,11 +37,7 @@ impl<'v, T: Stateful<'v>> Object<'v> for AsModule<T> {
         self.0.call(vm, args)
     }
 
-    fn field_names(&self) -> &'v [&'v str] {
-        T::FIELDS
-    }
-
-    fn field(&'v self, _: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
-        Ok(self.0.field(name))
+    fn fields(&self) -> Option<&'v Struct<'v>> {
+        self.0.fields()
     }
 }

@@ -4,7 +4,7 @@ use ytt_compiler::diagnostic::Problem;
 use ytt_vm::{Error, Result, Value, Vm};
 use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Kind, Meta, Node, Pos};
 
-use super::{Expectation, matcher::Matcher, problem};
+use super::{Expectation, expectation::MISSING_OK, matcher::Matcher, problem};
 
 pub(crate) const MATCH: &str = "overlay/match";
 const CHILD_DEFAULTS: &str = "overlay/match-child-defaults";
@@ -72,13 +72,11 @@ pub(crate) fn is_overlay_annotation(annotation: &Annotation<'_>) -> bool {
 
 /// The item with `missing_ok=True`. One that says how to match, or that replaces or removes, means what it says.
 pub(crate) fn allow_missing<'v>(vm: &Vm<'v>, item: Item<'v>) -> Result<Item<'v>> {
-    const MISSING_OK: &[Argument<'static>] =
-        &[Argument { keyword: Some("missing_ok"), value: ArgumentValue::Scalar(Node::Bool(true)) }];
     let mut own = item.annotations().iter().filter(|annotation| is_overlay_annotation(annotation));
     if !own.all(|annotation| matches!(annotation.name, MERGE | CHILD_DEFAULTS)) {
         return Ok(item);
     }
-    vm.with_another_annotation(item, Annotation { name: MATCH, pos: item.pos, arguments: MISSING_OK })
+    vm.with_another_annotation(item, Annotation { name: MATCH, pos: item.pos, arguments: &[MISSING_OK] })
 }
 
 impl<'v> Directive<'v> {
@@ -99,6 +97,7 @@ impl<'v> Directive<'v> {
         Ok(directive)
     }
 
+    #[inline(always)]
     pub fn action(&self, vm: &Vm<'v>, item: &Item<'v>) -> Result<Action<'v>> {
         let Some(annotation) = self.action else { return Ok(Action::Merge) };
         let site = Site { vm, annotation, item };
@@ -123,6 +122,7 @@ impl<'v> Directive<'v> {
     }
 
     /// What `@overlay/match` says to match by, if it does, and how many matches to expect.
+    #[inline(always)]
     pub fn matcher(
         &self,
         vm: &Vm<'v>,
@@ -133,7 +133,7 @@ impl<'v> Directive<'v> {
         let Some(annotation) = self.matching else { return Ok((None, *inherited)) };
         let site = Site { vm, annotation, item };
         let [by, expects, missing_ok, when] = site.keywords(["by", "expects", "missing_ok", "when"])?;
-        let matcher = match by {
+        let matcher = match by.map(|it| vm.argument(it)) {
             None => None,
             Some(function) if function.is_callable() => Some(Matcher::of(vm, function, item.pos)?),
             Some(other) if matches!(among, Kind::Documents) => {
@@ -146,6 +146,7 @@ impl<'v> Directive<'v> {
     }
 
     /// What the item's children expect where they do not say.
+    #[inline(always)]
     pub fn child_defaults(&self, vm: &Vm<'v>, item: &Item<'v>, inherited: &Expectation<'v>) -> Result<Expectation<'v>> {
         let Some(annotation) = self.child_defaults else { return Ok(*inherited) };
         let [expects, missing_ok, when] = Site { vm, annotation, item }.keywords(["expects", "missing_ok", "when"])?;
@@ -175,7 +176,7 @@ struct Site<'a, 'v> {
 
 impl<'v> Site<'_, 'v> {
     /// The arguments with these names. As in the reference, positional ones mean nothing.
-    fn keywords<const N: usize>(&self, names: [&str; N]) -> Result<[Option<Value<'v>>; N]> {
+    fn keywords<const N: usize>(&self, names: [&str; N]) -> Result<[Option<&'v Argument<'v>>; N]> {
         let mut values = [None; N];
         for argument in self.annotation.arguments {
             let Some(keyword) = argument.keyword else { continue };
@@ -183,23 +184,26 @@ impl<'v> Site<'_, 'v> {
                 let problem = self.problem(&format!("has no argument \"{keyword}\"")).suggest(keyword, names);
                 return Err(problem.hint(format!("it takes {}", names.join(", "))).into());
             };
-            values[at] = Some(self.vm.argument(argument).known()?);
+            if !matches!(argument.value, ArgumentValue::Scalar(Node::Bool(_) | Node::Int(_) | Node::Str(_))) {
+                self.vm.argument(argument).known()?;
+            }
+            values[at] = Some(argument);
         }
         Ok(values)
     }
 
-    fn flag(&self, name: &str, value: Option<Value<'v>>) -> Result<bool> {
-        match value {
+    fn flag(&self, name: &str, argument: Option<&Argument<'v>>) -> Result<bool> {
+        match argument.map(|it| self.vm.argument(it)) {
             None => Ok(false),
             Some(Value::Bool(flag)) => Ok(flag),
             Some(other) => Err(self.wrong_type(name, "True or False", other)),
         }
     }
 
-    fn function(&self, name: &str, value: Option<Value<'v>>) -> Result<Option<Value<'v>>> {
-        match value {
+    fn function(&self, name: &str, argument: Option<&Argument<'v>>) -> Result<Option<Value<'v>>> {
+        match argument.map(|it| self.vm.argument(it)) {
             Some(other) if !other.is_callable() => Err(self.wrong_type(name, "a function", other)),
-            _ => Ok(value),
+            function => Ok(function),
         }
     }
 

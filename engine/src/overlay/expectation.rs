@@ -2,13 +2,17 @@
 
 use bstr::ByteSlice;
 use ytt_vm::{Result, Value, Vm, fail};
+use ytt_yaml::{Argument, ArgumentValue, Node};
+
+pub(super) const MISSING_OK: Argument<'static> =
+    Argument { keyword: Some("missing_ok"), value: ArgumentValue::Scalar(Node::Bool(true)) };
 
 /// The arguments that say so. Each is inherited on its own, and only one may end up set.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Expectation<'v> {
-    pub expects: Option<Value<'v>>,
-    pub missing_ok: Option<Value<'v>>,
-    pub when: Option<Value<'v>>,
+    pub expects: Option<&'v Argument<'v>>,
+    pub missing_ok: Option<&'v Argument<'v>>,
+    pub when: Option<&'v Argument<'v>>,
 }
 
 #[derive(PartialEq)]
@@ -19,7 +23,7 @@ pub(super) enum Verdict {
 }
 
 impl<'v> Expectation<'v> {
-    pub const MISSING_OK: Self = Self { expects: None, missing_ok: Some(Value::Bool(true)), when: None };
+    pub const MISSING_OK: Self = Self { expects: None, missing_ok: Some(&MISSING_OK), when: None };
 
     pub fn or(self, inherited: &Self) -> Self {
         Self {
@@ -36,11 +40,13 @@ impl<'v> Expectation<'v> {
     #[inline]
     pub fn judge(&self, vm: &Vm<'v>, found: usize) -> Result<Verdict> {
         let (allowed, otherwise) = match (self.expects, self.missing_ok, self.when) {
-            (None, None | Some(Value::Bool(false)), None) => (found == 1, Verdict::Unexpected),
-            (None, Some(Value::Bool(true)), None) => (found <= 1, Verdict::Unexpected),
-            (None, Some(other), None) => fail!("missing_ok= must be True or False, but got {}", other.type_name()),
-            (Some(expects), None, None) => (allows(vm, expects, found, 0)?, Verdict::Unexpected),
-            (None, None, Some(when)) => (allows(vm, when, found, 0)?, Verdict::Skip),
+            (None, None, None) => (found == 1, Verdict::Unexpected),
+            (None, Some(missing_ok), None) => match vm.argument(missing_ok) {
+                Value::Bool(missing_ok) => (found == 1 || found == 0 && missing_ok, Verdict::Unexpected),
+                other => fail!("missing_ok= must be True or False, but got {}", other.type_name()),
+            },
+            (Some(expects), None, None) => (allows(vm, vm.argument(expects), found, 0)?, Verdict::Unexpected),
+            (None, None, Some(when)) => (allows(vm, vm.argument(when), found, 0)?, Verdict::Skip),
             _ => {
                 let problem = ytt_vm::error("only one of expects=, missing_ok= and when= can be set");
                 return Err(problem.hint("one from an @overlay/match-child-defaults above counts too").into());
@@ -51,7 +57,7 @@ impl<'v> Expectation<'v> {
 
     /// The number of matches that was wanted, in words.
     pub fn describe(&self, vm: &Vm<'v>) -> String {
-        match (self.expects, self.missing_ok) {
+        match (self.expects.map(|it| vm.argument(it)), self.missing_ok.map(|it| vm.argument(it))) {
             (Some(Value::Str(least)), _) => format!("{} or more", least.to_str_lossy().trim_end_matches('+')),
             (Some(expects), _) if expects.is_callable() => "a number that its expects= function accepts".to_owned(),
             (Some(list @ Value::List(_)), _) => format!("one of {}", vm.describe(list)),

@@ -1,6 +1,6 @@
 //! `@ytt:data`: the data values, and the bytes of other inputs.
 
-use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, error};
+use ytt_vm::{Args, Builtin, Module, Result, Struct, Value, Vm, error};
 
 use super::load::Scope;
 use crate::modules::Stateful;
@@ -34,7 +34,6 @@ impl<'v> DataModule<'v> {
 impl<'v> Stateful<'v> for DataModule<'v> {
     const MODULE: Module =
         Module { name: "data", functions: &[Builtin::of_object("data.read"), Builtin::of_object("data.list")] };
-    const FIELDS: &'static [&'static str] = &["values"];
 
     fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         match args.builtin.member {
@@ -43,7 +42,7 @@ impl<'v> Stateful<'v> for DataModule<'v> {
         }
     }
 
-    fn field(&self, name: &str) -> Option<Value<'v>> {
-        (name == "values").then_some(self.0.context.values)
+    fn fields(&self) -> Option<&'v Struct<'v>> {
+        Some(self.0.context.data)
     }
 }

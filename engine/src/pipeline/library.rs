@@ -1,7 +1,8 @@
 //! A library, with the values that it is to be evaluated with.
 
 use ytt_compiler::diagnostic::Result;
-use ytt_vm::{Instance, Value, Vm};
+use ytt_vm::{Instance, Struct, Value, Vm};
+use ytt_yaml::Node;
 
 use super::{
     Session,
@@ -12,6 +13,8 @@ use crate::{
     overlay::{Overlay, Style},
     project::{Dialect, DirectoryId, Plan, Source},
 };
+
+const VALUES: &[u8] = b"values";
 
 /// The root library, or a private one.
 #[derive(Clone, Copy)]
@@ -27,8 +30,9 @@ pub(super) struct Library<'v> {
 /// What the files that run in one phase of a library see.
 pub(super) struct Context<'v> {
     pub library: Library<'v>,
-    /// One for all the files, as in the reference: a list in it that one changes is changed for the next.
-    pub values: Value<'v>,
+    /// The fields of `@ytt:data`. They are one for all the files, as in the reference: a list in `values` that one
+    /// changes is changed for the next.
+    pub data: &'v Struct<'v>,
     pub addressed: &'v [Addressed<'v>],
 }
 
@@ -51,6 +55,20 @@ impl<'v> Library<'v> {
 }
 
 impl<'v> Context<'v> {
+    pub fn new(
+        vm: &Vm<'v>,
+        library: Library<'v>,
+        values: Node<'v>,
+        addressed: &'v [Addressed<'v>],
+    ) -> Result<&'v Self> {
+        let data = vm.structure(&[(VALUES, vm.view(values)?)])?.to("data")?;
+        Ok(vm.alloc(Self { library, data, addressed }))
+    }
+
+    pub fn values(&self, vm: &Vm<'v>) -> Result<Value<'v>> {
+        self.data.get(vm, VALUES).map(|values| values.unwrap_or(Value::None))
+    }
+
     /// Runs one of the library's own files.
     pub fn run(&'v self, vm: &Vm<'v>, source: &'v Source) -> Result<(&'v Instance<'v>, Value<'v>)> {
         Scope { context: self, source, root: self.library.root, loaded_by: None }.run(vm)

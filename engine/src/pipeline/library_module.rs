@@ -92,7 +92,7 @@ impl<'v> Stateful<'v> for LibraryInstance<'v> {
             "with_data_values_schema" => self.with_layer(vm, Role::Schema, args.exactly::<1>()?[0], Style::Annotated),
             "eval" => args.exactly::<0>().and_then(|_| self.run(vm, "Evaluating", |library| eval(vm, library))),
             "data_values" => {
-                args.exactly::<0>().and_then(|_| self.run(vm, "Evaluating", |library| Ok(library.context(vm)?.values)))
+                args.exactly::<0>().and_then(|_| self.run(vm, "Evaluating", |library| library.context(vm)?.values(vm)))
             }
             _ => {
                 let ([name], [path]) = args.with_options(["path"])?;

@@ -44,7 +44,7 @@ pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Lef
     let root = Library::new(session, DirectoryId::ROOT, session.project.dialect).with_layers(supplied);
     let writer = Writer::new(vm, session, leftovers);
     match &session.request.task {
-        Task::InspectSchema(format) => writer.document(schema::export(vm, root.schema(vm)?.schema.as_ref(), *format)?),
+        Task::InspectSchema(format) => writer.document(schema::export(vm, root.final_schema(vm)?.as_ref(), *format)?),
         Task::InspectValues => writer.document(root.values(vm)?.document),
         Task::Render => writer.files(root.evaluate(vm)?).inspect(|_| session.log.warn_of_unread_files(session.project)),
         Task::Explain(query) => explain(vm, root, query, writer),

@@ -25,8 +25,8 @@ use crate::{
 const FEW_LAYERS: usize = 8;
 
 #[derive(Clone, Copy)]
-pub(super) struct Declared<'v> {
-    pub schema: Option<Schema<'v>>,
+struct Declared<'v> {
+    schema: Option<Schema<'v>>,
     /// The schemas for libraries within this one.
     addressed: &'v [Layer<'v>],
 }
@@ -38,7 +38,7 @@ pub(super) struct DataValues<'v> {
 }
 
 impl<'v> Library<'v> {
-    pub fn schema(self, vm: &Vm<'v>) -> Result<Declared<'v>> {
+    fn schema(self, vm: &Vm<'v>) -> Result<Declared<'v>> {
         let own = self.own_layers(vm, Role::Schema)?;
         let layers: Vec<_> = own.iter().chain(self.layers).filter(|layer| layer.role == Role::Schema).collect();
         let (mut merged, mut schema, mut addressed) = (None, None, Vec::new());
@@ -61,6 +61,11 @@ impl<'v> Library<'v> {
             }
         }
         Ok(Declared { schema, addressed: vm.slice(&addressed)? })
+    }
+
+    /// The schema alone, which values files have no part in.
+    pub fn final_schema(self, vm: &Vm<'v>) -> Result<Option<Schema<'v>>> {
+        Ok(if self.plan()?.values.is_empty() { self.baseline(vm)?.schema } else { self.schema(vm)?.schema })
     }
 
     pub fn make_baseline(self, vm: &Vm<'v>) -> Result<Baseline<'v>> {
@@ -127,13 +132,13 @@ impl<'v> Library<'v> {
         } else {
             Node::map(&[])
         };
-        Ok(vm.alloc(Context { library: self, values: vm.view(values)?, addressed }))
+        Context::new(vm, self, values, addressed)
     }
 
     /// Runs the library's schema or values files, which see no data values themselves.
     fn own_layers(self, vm: &Vm<'v>, role: Role) -> Result<Vec<Layer<'v>>> {
         let plan = self.plan()?;
-        let context = vm.alloc(Context { library: self, values: vm.view(Node::map(&[]))?, addressed: &[] });
+        let context = Context::new(vm, self, Node::map(&[]), &[])?;
         let mut layers = Vec::new();
         for &index in if role == Role::Schema { &plan.schemas } else { &plan.values } {
             let Value::Fragment(_, documents) = context.run(vm, &self.session.project.sources[index])?.1 else {

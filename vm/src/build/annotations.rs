@@ -27,8 +27,9 @@ impl<'v> Vm<'v> {
     }
 
     /// The item with these annotations in place of its own.
+    #[inline]
     pub fn with_annotations(&self, item: Item<'v>, annotations: &'v [Annotation<'v>]) -> Item<'v> {
-        self.with_meta(item, Meta { annotations, ..item.meta() })
+        Item { meta: item.meta.unwrap_or(&Meta::BLANK).with_annotations(annotations, self.arena), ..item }
     }
 
     /// The item with `added` after its own annotations.
@@ -39,6 +40,7 @@ impl<'v> Vm<'v> {
     }
 
     /// The item with this `Meta`, or with none if it says nothing.
+    #[inline]
     pub fn with_meta(&self, item: Item<'v>, meta: Meta<'v>) -> Item<'v> {
         Item { meta: meta.kept_in(self.arena), ..item }
     }

@@ -3,14 +3,15 @@
 //! The items of every open collection wait in one vector, outermost first. A collection that closes is copied to the
 //! arena, and becomes the value of the item just before its own.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use ytt_compiler::bytecode::Run;
-use ytt_yaml::{Item, Kind, Meta, Node, Pos, Slice, Syntax};
+use ytt_yaml::{Item, Kind, Node, Pos, Slice};
 
 use super::keys::Splice;
-use crate::{Error, Instance, Result, Value, Vm, error, fail};
+use crate::{Error, Instance, Result, Value, Vm, error, fail, value::Fresh};
 
 #[derive(Default)]
 pub(crate) struct Builder<'v> {
@@ -79,6 +80,7 @@ impl<'v> Builder<'v> {
     }
 
     /// Removes the innermost collection, and returns its finished items.
+    #[inline(always)]
     fn finish(&mut self, vm: &Vm<'v>) -> Result<(Option<Kind>, &'v [Item<'v>])> {
         let Open { kind, start, may_repeat_keys, .. } = *self.innermost();
         let items = if may_repeat_keys && kind == Some(Kind::Map) {
@@ -102,17 +104,40 @@ impl<'v> Builder<'v> {
     }
 
     /// Gives the last item its value, which is also that of its anchor.
-    #[inline]
+    #[inline(always)]
     fn assign(&mut self, vm: &Vm<'v>, value: Node<'v>) {
         let Some(item) = self.items.last_mut() else { return };
         item.value = value;
-        if let Some(meta) = item.meta
-            && let Some(anchor) = meta.syntax.anchor
-        {
-            *item = vm.with_meta(*item, Meta { syntax: Syntax { anchor: None, ..meta.syntax }, ..*meta });
-            self.fragment().instance.anchors[anchor as usize].set(Some(value));
-            self.fragment().anchors.insert(anchor, value);
+        if item.meta.is_some_and(|meta| meta.syntax.anchor.is_some()) {
+            self.set_anchor(vm);
         }
+    }
+
+    #[cold]
+    fn set_anchor(&mut self, vm: &Vm<'v>) {
+        let Some(item) = self.items.last_mut() else { return };
+        let (mut meta, value) = (item.meta(), item.value);
+        let Some(anchor) = meta.syntax.anchor.take() else { return };
+        *item = vm.with_meta(*item, meta);
+        self.fragment().instance.anchors[anchor as usize].set(Some(value));
+        self.fragment().anchors.insert(anchor, value);
+    }
+
+    /// Does the common case of [`Vm::set_value`], and returns whether this was one.
+    #[inline(always)]
+    fn assign_scalar(&mut self, value: &Cell<Value<'v>>) -> bool {
+        let (Some(fragment), Some(item)) = (self.fragments.last_mut(), self.items.last_mut()) else { return false };
+        if fragment.last_item == LastItem::Gone || item.meta.is_some() {
+            return false;
+        }
+        match value.get() {
+            Value::Str(text) => item.value = Node::bytes(text.get()),
+            Value::Int(int) => item.value = Node::Int(int),
+            Value::Bool(bool) => item.value = Node::Bool(bool),
+            _ => return false,
+        }
+        fragment.last_item = LastItem::Computed;
+        true
     }
 
     /// Opens a constant down to its last leaf, which is the node that was started last.
@@ -157,6 +182,7 @@ impl<'v> Vm<'v> {
         splices.truncate(splices.partition_point(|splice| splice.items.start < items.len()));
     }
 
+    #[inline(never)]
     pub(crate) fn add_items(&self, run: &Run<'v>) -> Result<()> {
         self.reserve(size_of_val(run.items))?;
         let builder = &mut *self.builder.borrow_mut();
@@ -172,11 +198,15 @@ impl<'v> Vm<'v> {
         let is_stray = *parent.written_in.get_or_insert(run.parent) != run.parent;
         parent.may_repeat_keys |= run.irregular || run.first < parent.next_number || is_stray;
         parent.next_number = run.last + 1;
-        builder.items.extend_from_slice(run.items);
+        match run.items {
+            [only] => builder.items.push(*only),
+            items => builder.items.extend_from_slice(items),
+        }
         builder.fragment().last_item = LastItem::AsWritten;
         Ok(())
     }
 
+    #[inline(never)]
     pub(crate) fn open(&self, kind: Kind, numbers: RangeInclusive<u32>) {
         let builder = &mut *self.builder.borrow_mut();
         builder.open.push(Open::new(Some(kind), numbers, builder.items.len()));
@@ -196,7 +226,12 @@ impl<'v> Vm<'v> {
         Ok(())
     }
 
-    pub(crate) fn set_value(&self, value: Value<'v>) -> Result<()> {
+    #[inline(never)]
+    pub(crate) fn set_value(&self, value: &Cell<Value<'v>>) -> Result<()> {
+        if self.builder.borrow_mut().assign_scalar(value) { Ok(()) } else { self.set_any_value(value.load()) }
+    }
+
+    fn set_any_value(&self, value: Value<'v>) -> Result<()> {
         let (last_item, kind) = {
             let builder = &mut *self.builder.borrow_mut();
             (builder.fragment().last_item, builder.innermost().kind)

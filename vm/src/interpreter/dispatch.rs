@@ -241,15 +241,16 @@ impl<'v> Interpreter<'_, 'v> {
                 },
                 Op::Index { dst, object, key } => match (frame.peek(object), frame.peek(key)) {
                     (Value::List(list), Int(at)) if let Some(item) = list.items().get(at as usize) => frame.cell(dst).copy(item),
+                    (Value::Struct(_) | Value::Fragment(..), Value::Str(key)) => attempt!(vm.read_key(frame.cell(object), key.get(), frame.cell(dst))),
                     _ => assign!(dst, vm.index(frame.get(object), frame.get(key))),
                 },
                 Op::IndexString { dst, object, string } => match (frame.peek(object), frame.string(string)) {
                     (Value::Dict(dict), key) if let Some(value) = dict.scan_for(key) => frame.cell(dst).copy(value),
-                    (_, key) => assign!(dst, vm.index(frame.get(object), Value::Str(key))),
+                    (_, key) => attempt!(vm.read_key(frame.cell(object), key.get(), frame.cell(dst))),
                 },
                 Op::SetIndex { object, key, value } => attempt!(vm.set_index(frame.get(object), frame.get(key), frame.get(value))),
                 Op::Attribute { dst, object, name } => {
-                    assign!(dst, vm.attribute(frame.get(object), frame.unit().names[name as usize]));
+                    attempt!(vm.read_attribute(frame.cell(object), frame.unit().names[name as usize], frame.cell(dst)));
                 }
 
                 Op::Call { dst, callee, first, count, shape: 0 } if let Value::Function(closure) = frame.peek(callee) => {
@@ -302,12 +303,16 @@ impl<'v> Interpreter<'_, 'v> {
                     frame.cell(caller.dst.get()).copy(result);
                 }
 
+                Op::AddItems { run } => attempt!(vm.add_items(&frame.unit().runs[run as usize])),
+                Op::Open { kind, from, to } => vm.open(kind, from..=to),
+                Op::SetValue { src } => attempt!(vm.set_value(frame.cell(src))),
+
                 // Naming them all spares every instruction a range check.
                 ref op @ (Op::LoadNumber { .. } | Op::LoadBuiltin { .. } | Op::Unbind { .. } | Op::CheckBound { .. }
                 | Op::MakeCell { .. } | Op::StoreCell { .. } | Op::Reserve { .. } | Op::Unary { .. }
                 | Op::ListToTuple { .. } | Op::Slice { .. } | Op::SetAttribute { .. } | Op::MakeFunction { .. }
-                | Op::Load { .. } | Op::BeginNodes | Op::EndNodes { .. } | Op::DiscardNodes | Op::AddItems { .. }
-                | Op::Open { .. } | Op::SetValue { .. } | Op::SetKey { .. } | Op::SetAlias { .. } | Op::Annotate { .. }
+                | Op::Load { .. } | Op::BeginNodes | Op::EndNodes { .. } | Op::DiscardNodes
+                | Op::SetKey { .. } | Op::SetAlias { .. } | Op::Annotate { .. }
                 | Op::BeginText { .. } | Op::WriteString { .. } | Op::WriteValue { .. } | Op::EndText { .. }) => {
                     attempt!(vm.execute_rare(frame.detached(), op));
                 }

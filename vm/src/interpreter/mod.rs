@@ -3,12 +3,12 @@
 mod call;
 mod dispatch;
 mod frame;
+mod members;
 mod rare;
 mod stack;
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
 use ytt_compiler::diagnostic::Step;
 
 pub(crate) use call::Arguments;
@@ -29,7 +29,7 @@ struct Interpreter<'a, 'v> {
     /// The activation that was on top before this interpreter started.
     floor: &'v Activation<'v>,
     /// The collections that loops are going over, innermost last.
-    locks: SmallVec<[&'v Guard; 8]>,
+    locks: Vec<&'v Guard>,
     result: Cell<Value<'v>>,
 }
 
@@ -37,7 +37,7 @@ impl<'a, 'v> Interpreter<'a, 'v> {
     /// Runs a function to its end. A failure leaves the VM as it was, since the caller may catch it.
     fn run(vm: &'a Vm<'v>, closure: &'v Closure<'v>, arguments: Arguments<'_, 'v>) -> Result<Value<'v>> {
         let (depth, floor, building) = (vm.descend()?, vm.stack.top.get(), vm.building_mark());
-        let mut interpreter = Self { vm, floor, locks: SmallVec::new(), result: Cell::new(Value::None) };
+        let mut interpreter = Self { vm, floor, locks: Vec::new(), result: Cell::new(Value::None) };
         let outcome = vm.enter(closure, arguments).and_then(|frame| interpreter.execute(frame));
         interpreter.unlock_to(0);
         vm.stack.top.set(floor);

@@ -59,9 +59,6 @@ impl<'v> Vm<'v> {
             Op::BeginNodes => self.begin_nodes(frame.closure.instance),
             Op::EndNodes { dst } => frame.set(dst, self.end_nodes()?),
             Op::DiscardNodes => self.discard_nodes(),
-            Op::AddItems { run } => self.add_items(&unit.runs[run as usize])?,
-            Op::Open { kind, from, to } => self.open(kind, from..=to),
-            Op::SetValue { src } => self.set_value(frame.get(src))?,
             Op::SetKey { src } => self.set_key(frame.get(src))?,
             Op::SetAlias { anchor } => self.set_alias(anchor)?,
             Op::Annotate { first, count, annotation } => {
@@ -104,10 +101,19 @@ impl<'v> Vm<'v> {
         value: &Cell<Value<'v>>,
         unique: bool,
     ) -> Result<()> {
-        if !dict.insert(self, key.load(), value.load())? && unique {
+        let is_new = match key.get() {
+            Value::Str(text) => dict.insert(self, Value::bytes(text.get()), value.load())?,
+            _ => self.insert_any(dict, key, value)?,
+        };
+        if !is_new && unique {
             fail!("duplicate key: {}", self.describe(key.get()));
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn insert_any(&self, dict: &Dict<'v>, key: &Cell<Value<'v>>, value: &Cell<Value<'v>>) -> Result<bool> {
+        dict.insert(self, key.load(), value.load())
     }
 
     /// Makes room in a new list or dict for an element from each turn of the loop that has `state`.

@@ -4,9 +4,18 @@ use bstr::ByteSlice;
 use ytt_compiler::diagnostic::Problem;
 use ytt_yaml::Bytes;
 
-use crate::{Builtin, Error, Result, Value, Vm, builtins, error};
+use crate::{Builtin, Error, Result, Struct, Value, Vm, builtins, error};
 
 impl<'v> Value<'v> {
+    #[inline(always)]
+    pub(crate) fn fields(self) -> Option<&'v Struct<'v>> {
+        match self {
+            Self::Struct(fields) => Some(fields),
+            Self::Object(object) => object.fields(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn methods(self) -> &'static [Builtin] {
         match self {
             Self::Object(object) => object.methods(),
@@ -15,18 +24,18 @@ impl<'v> Value<'v> {
     }
 
     pub(crate) fn method(self, name: &str) -> Option<&'static Builtin> {
+        self.member(name).filter(|member| !member.is_constant)
+    }
+
+    fn member(self, name: &str) -> Option<&'static Builtin> {
         let name = Bytes::new(name.as_bytes());
-        self.methods().iter().find(|method| Bytes::new(method.member.as_bytes()).same(name) && !method.is_constant)
+        self.methods().iter().find(|method| Bytes::new(method.member.as_bytes()).same(name))
     }
 
     /// What `dir()` says, unsorted.
     pub(crate) fn attribute_names(self) -> Vec<&'v [u8]> {
         let mut names: Vec<&[u8]> = self.methods().iter().map(|method| method.member.as_bytes()).collect();
-        match self {
-            Self::Struct(fields) => names.extend(fields.names()),
-            Self::Object(object) => names.extend(object.field_names().iter().map(|name| name.as_bytes())),
-            _ => {}
-        }
+        names.extend(self.fields().into_iter().flat_map(Struct::names));
         names
     }
 }
@@ -51,10 +60,14 @@ impl<'v> Vm<'v> {
     /// `object.name`, if there is one.
     #[inline]
     pub fn find_attribute(&self, object: Value<'v>, name: &str) -> Result<Option<Value<'v>>> {
-        match object.known()? {
-            Value::Struct(fields) => fields.get(self, name.as_bytes()),
-            Value::Object(inner) if let Some(field) = inner.field(self, name)? => Ok(Some(field)),
-            _ => Ok(object.method(name).map(|method| self.bind(method, object))),
+        if let Some(fields) = object.known()?.fields()
+            && let Some(at) = fields.position(self, name.as_bytes())
+        {
+            return fields.value_at(self, at).map(Some);
+        }
+        match object.member(name) {
+            Some(constant) if constant.is_constant => self.call(Value::Builtin(constant), &[]).map(Some),
+            method => Ok(method.map(|method| self.bind(method, object))),
         }
     }
 }

@@ -220,13 +220,9 @@ fn glance(a: Value<'_>, b: Value<'_>) -> Option<bool> {
 /// Whether `op`, which is not a membership test, holds between two values in that order.
 #[inline(always)]
 pub(crate) fn holds(op: CompareOp, order: Ordering) -> bool {
-    // For each order, a bit for each operator that holds.
-    let operators: u32 = match order {
-        Ordering::Less => 0b001110,
-        Ordering::Equal => 0b101001,
-        Ordering::Greater => 0b110010,
-    };
-    operators >> op as u32 & 1 != 0
+    // For less, equal and greater, a byte with a bit for each operator that holds.
+    const OPERATORS: u32 = u32::from_le_bytes([0b001110, 0b101001, 0b110010, 0]);
+    OPERATORS >> (8 * (order as i32 + 1) + op as i32) & 1 != 0
 }
 
 /// As in the reference, a template can catch this, which is how it finds that a value contains itself.

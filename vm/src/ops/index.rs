@@ -1,7 +1,7 @@
 //! Indexing and slicing.
 
 use bstr::ByteSlice;
-use ytt_yaml::{Kind, Node, Slice};
+use ytt_yaml::{Kind, Slice};
 
 use crate::{Error, Range, Result, Value, Vm, error, fail};
 
@@ -28,9 +28,6 @@ impl<'v> Vm<'v> {
     pub fn lookup(&self, object: Value<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
         match object {
             Value::Dict(dict) => dict.get(self, key),
-            Value::Fragment(Some(Kind::Map), items) if let Value::Str(name) = key => {
-                Ok(self.find_key(items.get(), Node::Str(name)).map(|at| self.value(items[at].value)))
-            }
             _ => self.lookup_in_nodes(object, key),
         }
     }

@@ -2,7 +2,7 @@
 
 use ytt_yaml::Node;
 
-use crate::{Args, Builtin, Cells, Result, Value, Vm, error, fail};
+use crate::{Args, Builtin, Cells, Result, Struct, Value, Vm, error, fail};
 
 /// A value with methods and fields. It lives in the arena, so it cannot need `Drop`. Only [`Object::call`] may change
 /// it: a loop can take back what any other method allocates.
@@ -28,12 +28,9 @@ pub trait Object<'v> {
         fail!("{} has no .{} method", self.type_name(), args.builtin.member)
     }
 
-    fn field_names(&self) -> &'v [&'v str] {
-        &[]
-    }
-
-    fn field(&'v self, _vm: &Vm<'v>, _name: &str) -> Result<Option<Value<'v>>> {
-        Ok(None)
+    /// The members that are read, not called.
+    fn fields(&self) -> Option<&'v Struct<'v>> {
+        None
     }
 
     /// What a loop over it yields.
@@ -65,10 +62,5 @@ impl<'v> Object<'v> for Module {
 
     fn methods(&self) -> &'static [Builtin] {
         self.functions
-    }
-
-    fn field(&'v self, vm: &Vm<'v>, name: &str) -> Result<Option<Value<'v>>> {
-        let constant = self.functions.iter().find(|row| row.is_constant && row.member == name);
-        constant.map(|row| vm.call(Value::Builtin(row), &[])).transpose()
     }
 }

@@ -5,8 +5,9 @@
 
 use std::cell::Cell;
 
-use ytt_yaml::{Item, Node, Pos};
+use ytt_yaml::{Bytes, Item, Node, Pos};
 
+use super::Fresh;
 use crate::{Cells, Result, Value, Vm};
 
 pub struct Struct<'v> {
@@ -89,23 +90,33 @@ impl<'v> Struct<'v> {
 
     #[inline]
     pub fn get(&self, vm: &Vm<'v>, name: &[u8]) -> Result<Option<Value<'v>>> {
-        vm.find_key(self.items, Node::bytes(name)).map(|at| self.value_at(vm, at)).transpose()
+        self.position(vm, name).map(|at| self.value_at(vm, at)).transpose()
     }
 
+    #[inline(always)]
+    pub(crate) fn position(&self, vm: &Vm<'v>, name: &[u8]) -> Option<usize> {
+        vm.find_name(self.items, Bytes::new(name))
+    }
+
+    #[inline]
     pub(crate) fn value_at(&self, vm: &Vm<'v>, at: usize) -> Result<Value<'v>> {
-        if let Some(value) = self.converted(at) {
-            return Ok(value);
+        match (self.converted(at), self.items[at].value) {
+            (Some(value), _) => Ok(value),
+            (None, Node::Map(_) | Node::Array(_)) => self.convert(vm, at).map(Cell::get),
+            (None, scalar) => Ok(vm.value(scalar)),
         }
-        let node = self.items[at].value;
-        let value = vm.view(node)?;
-        if node.items().is_some() {
-            vm.writing(self);
-            if self.values.get().is_empty() {
-                self.values.set(vm.cells_of(self.items.len(), Value::Unbound)?);
-            }
-            self.values.get()[at].set(value);
+    }
+
+    /// Makes a view of the map or array at `at`, and keeps it.
+    #[inline(never)]
+    pub(crate) fn convert(&self, vm: &Vm<'v>, at: usize) -> Result<&'v Cell<Value<'v>>> {
+        vm.writing(self);
+        if self.values.get().is_empty() {
+            self.values.set(vm.cells_of(self.items.len(), Value::Unbound)?);
         }
-        Ok(value)
+        let cell = &self.values.get()[at];
+        vm.view(self.items[at].value).map(|view| cell.store(&view))?;
+        Ok(cell)
     }
 
     /// The keys, with the values that a view started from.
@@ -121,6 +132,11 @@ impl<'v> Struct<'v> {
     /// The field's value, unless it is still only a node.
     #[inline]
     pub(crate) fn converted(&self, at: usize) -> Option<Value<'v>> {
-        self.values.get().get(at).map(Cell::get).filter(|value| !matches!(value, Value::Unbound))
+        self.converted_cell(at).map(Cell::get)
+    }
+
+    #[inline(always)]
+    pub(crate) fn converted_cell(&self, at: usize) -> Option<&'v Cell<Value<'v>>> {
+        self.values.get().get(at).filter(|cell| !matches!(cell.get(), Value::Unbound))
     }
 }
