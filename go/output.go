@@ -12,7 +12,8 @@ static summary summarise(const ytt_output *output) {
 	return (summary){ytt_output_stream(output), ytt_output_document_count(output), ytt_output_file_count(output)};
 }
 
-static void list_parts(const ytt_output *output, summary counts, part *parts) {
+static void list_parts(const ytt_output *output, summary counts, uint64_t *room) {
+	part *parts = (part *)room;
 	for (size_t i = 0; i < counts.documents; i++) {
 		parts++->content = ytt_output_document(output, i);
 	}
@@ -83,11 +84,7 @@ func result(ctx context.Context, status C.ytt_status, handle *C.ytt_output, repo
 
 func readOutput(handle *C.ytt_output, buffer []byte) *Output {
 	summary := C.summarise(handle)
-	parts := make([]C.part, summary.documents+summary.files)
-	if len(parts) > 0 {
-		C.list_parts(handle, summary, &parts[0])
-	}
-
+	parts := listParts(handle, summary)
 	output := &Output{
 		Stream:    append(buffer[:0], view(summary.stream)...),
 		Documents: make([][]byte, summary.documents),
@@ -113,6 +110,14 @@ func readOutput(handle *C.ytt_output, buffer []byte) *Output {
 		}
 	}
 	return output
+}
+
+// listParts keeps them in memory whose type has no pointers, since cgo would check each one.
+func listParts(handle *C.ytt_output, summary C.summary) []C.part {
+	count := summary.documents + summary.files
+	room := make([]C.uint64_t, (count+1)*C.sizeof_part/8)
+	C.list_parts(handle, summary, &room[0])
+	return unsafe.Slice((*C.part)(unsafe.Pointer(&room[0])), count)
 }
 
 func free(output *C.ytt_output, report *C.ytt_report) {
