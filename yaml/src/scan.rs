@@ -3,6 +3,8 @@
 //! For the short runs that make up most of a template, these beat a call to `memchr`. Its first call also asks the
 //! processor what it can do, which in a virtual machine takes as long as reading 30 KB.
 
+use std::ops::RangeInclusive;
+
 use wide::u8x16;
 
 const LANES: usize = 16;
@@ -24,8 +26,13 @@ pub fn find_all<const N: usize>(bytes: &[u8], needles: [u8; N]) -> impl Iterator
 }
 
 /// Whether `pair` is anywhere in `bytes`.
+#[inline]
 pub fn has_pair(bytes: &[u8], pair: [u8; 2]) -> bool {
-    find_all(bytes, [pair[1]]).any(|at| bytes[..at].last() == Some(&pair[0]))
+    let [first, second] = pair.map(u8x16::splat);
+    match bytes {
+        [] | [_] => false,
+        _ => any_of([&bytes[..bytes.len() - 1], &bytes[1..]], |[a, b]| a.simd_eq(first) & b.simd_eq(second)),
+    }
 }
 
 /// The index of the first byte at or after `from` that is not a space, or the length.
@@ -34,19 +41,34 @@ pub(crate) fn skip_spaces(bytes: &[u8], from: usize) -> usize {
     first(bytes, from, |lanes| !lanes.simd_eq(u8x16::splat(b' ')), |byte| byte != b' ')
 }
 
-/// Whether every byte is visible ASCII other than `excluded`. There must be at least one.
+/// Whether any byte is outside `allowed` and not `excused`, or is `refused`. There must be at least one.
 #[inline(always)]
-pub(crate) fn is_graphic_without(bytes: &[u8], excluded: u8) -> bool {
-    let passes = |lanes: u8x16| {
-        let graphic = lanes.max(u8x16::splat(b'!')).min(u8x16::splat(b'~')).simd_eq(lanes);
-        (graphic & !lanes.simd_eq(u8x16::splat(excluded))).all()
-    };
-    match bytes.last_chunk() {
-        Some(&last) => {
-            bytes.as_chunks().0.iter().all(|&lanes| passes(u8x16::from_array(lanes))) && passes(u8x16::from_array(last))
+pub(crate) fn has_other_than(
+    bytes: &[u8],
+    allowed: RangeInclusive<u8>,
+    excused: Option<u8>,
+    refused: Option<u8>,
+) -> bool {
+    any_of([bytes], |[lanes]| {
+        let is = |byte: Option<u8>| byte.map_or(u8x16::ZERO, |byte| lanes.simd_eq(u8x16::splat(byte)));
+        let clamped = lanes.max(u8x16::splat(*allowed.start())).min(u8x16::splat(*allowed.end()));
+        !(clamped.simd_eq(lanes) | is(excused)) | is(refused)
+    })
+}
+
+/// Whether `hits` finds anything in `rows`, which have one length, and that not 0.
+#[inline(always)]
+fn any_of<const N: usize>(rows: [&[u8]; N], hits: impl Fn([u8x16; N]) -> u8x16) -> bool {
+    let Some(last) = rows[0].len().checked_sub(LANES) else { return hits(rows.map(spread)).any() };
+    let at = |start: usize| rows.map(|row| u8x16::from_array(*row[start..].first_chunk().unwrap_or(&[0; LANES])));
+    let mut start = 0;
+    while start < last {
+        if hits(at(start)).any() {
+            return true;
         }
-        None => passes(spread(bytes)),
+        start += LANES;
     }
+    hits(at(last)).any()
 }
 
 /// Each of 1 to 16 bytes in at least one lane, and nothing else. It has no loop, whose end would be mispredicted.

@@ -159,6 +159,9 @@ impl<'v> Vm<'v> {
             self.keep_everything();
         }
         let Builder { items, open, fragments, .. } = &mut *self.builder.borrow_mut();
+        if items.capacity() == 0 {
+            (*items, *open) = (Vec::with_capacity(128), Vec::with_capacity(16));
+        }
         fragments.push(Fragment { instance, root: open.len(), anchors: BTreeMap::new(), last_item: LastItem::Gone });
         open.push(Open::new(None, 0..=u32::MAX, items.len()));
     }

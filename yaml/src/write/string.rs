@@ -19,54 +19,36 @@ pub(super) enum Style {
     Binary,
 }
 
-const NEWLINE: u8 = 1;
-/// Only an escape can stand for it.
-const UNPRINTABLE: u8 = 2;
-const NON_ASCII: u8 = 4;
-/// `: ` or ` #`, which would end a plain scalar.
-const SEPARATOR: u8 = 8;
-/// At the end of a line, where it would be lost or unseen.
-const TRAILING_SPACE: u8 = 16;
-/// U+2028 or U+2029.
-const RARE_BREAK: u8 = 32;
-const SPACE_AFTER_BREAK: u8 = 64;
-
-/// What a byte, given the one after it, means for the style.
-#[inline(always)]
-const fn traits_of(byte: u8, next: u8) -> u8 {
-    const fn flag(condition: bool, flag: u8) -> u8 {
-        (condition as u8).wrapping_neg() & flag
-    }
-    flag(byte == b'\n', NEWLINE)
-        | flag((byte < b' ') & (byte != b'\n') | (byte == 0x7F), UNPRINTABLE)
-        | flag(byte >= 0x80, NON_ASCII)
-        | flag((byte == b':') & (next == b' ') | (byte == b' ') & (next == b'#'), SEPARATOR)
-        | flag((byte == b' ') & (next == b'\n'), TRAILING_SPACE)
-}
-
 impl Style {
     #[inline(always)]
     pub fn of(bytes: &[u8]) -> Self {
-        let is_word =
-            scalar::is_surely_string(bytes) && bytes[0].is_ascii_alphabetic() && scan::is_graphic_without(bytes, b':');
+        let is_word = scalar::is_surely_string(bytes)
+            && bytes[0].is_ascii_alphabetic()
+            && !scan::has_other_than(bytes, b'!'..=b'~', None, Some(b':'));
         if is_word { Self::Plain } else { Self::of_any(bytes) }
     }
 
     #[inline(never)]
     fn of_any(bytes: &[u8]) -> Self {
         let Some(&last) = bytes.last() else { return Self::DoubleQuoted };
-        let mut traits = ascii_traits(bytes) | traits_of(last, b' ');
-        if traits & NON_ASCII != 0 {
-            let Ok(text) = str::from_utf8(bytes) else { return Self::Binary };
-            traits |= unicode_traits(text);
+        let mut rare = Rare::default();
+        if scan::has_other_than(bytes, b' '..=b'~', None, None) {
+            if scan::has_other_than(bytes, b' '..=b'~', Some(b'\n'), None) {
+                let Ok(text) = str::from_utf8(bytes) else { return Self::Binary };
+                rare = Rare::of(text);
+            }
+            // A space at the end of a line would be lost, or unseen.
+            if rare.needs_escapes || scan::has_pair(bytes, *b" \n") {
+                return Self::DoubleQuoted;
+            } else if scan::find(bytes, 0, *b"\n") < bytes.len() {
+                return if last == b' ' { Self::DoubleQuoted } else { Self::Literal };
+            }
         }
-        if traits & (UNPRINTABLE | TRAILING_SPACE) != 0 {
+        let would_end_early =
+            || matches!(last, b' ' | b':') || scan::has_pair(bytes, *b": ") || scan::has_pair(bytes, *b" #");
+        if rare.has_space_after_break || reads_as_another_type(bytes) {
             Self::DoubleQuoted
-        } else if traits & NEWLINE != 0 {
-            if last == b' ' { Self::DoubleQuoted } else { Self::Literal }
-        } else if traits & SPACE_AFTER_BREAK != 0 || reads_as_another_type(bytes) {
-            Self::DoubleQuoted
-        } else if traits & (SEPARATOR | RARE_BREAK) != 0 || last == b' ' || starts_with_indicator(bytes) {
+        } else if rare.has_break || starts_with_indicator(bytes) || would_end_early() {
             Self::SingleQuoted
         } else {
             Self::Plain
@@ -74,40 +56,28 @@ impl Style {
     }
 }
 
-/// The traits of every byte but the last. Windows of a fixed size compile to vector instructions.
-fn ascii_traits(bytes: &[u8]) -> u8 {
-    const LANES: usize = 16;
-    let Some(tail) = bytes.last_chunk::<{ LANES + 1 }>() else {
-        return bytes.windows(2).fold(0, |all, pair| all | traits_of(pair[0], pair[1]));
-    };
-    let mut lanes = [0; LANES];
-    let mut add = |window: &[u8; LANES + 1]| {
-        for (at, lane) in lanes.iter_mut().enumerate() {
-            *lane |= traits_of(window[at], window[at + 1]);
-        }
-    };
-    let mut rest = bytes;
-    while let Some(window) = rest.first_chunk() {
-        add(window);
-        rest = &rest[LANES..];
-    }
-    add(tail);
-    lanes.iter().fold(0, |all, lane| all | lane)
+/// What the characters other than printable ASCII and `\n` mean for the style.
+#[derive(Default)]
+struct Rare {
+    needs_escapes: bool,
+    /// U+2028 or U+2029.
+    has_break: bool,
+    has_space_after_break: bool,
 }
 
-fn unicode_traits(text: &str) -> u8 {
-    let mut traits = 0;
-    for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
-        if !is_printable(c) {
-            return UNPRINTABLE;
+impl Rare {
+    fn of(text: &str) -> Self {
+        let mut rare = Self::default();
+        for (at, c) in text.char_indices().filter(|(_, c)| !matches!(c, ' '..='~' | '\n')) {
+            rare.needs_escapes |= !is_printable(c);
+            if is_break(c) {
+                rare.has_break = true;
+                rare.needs_escapes |= text[..at].ends_with(' ');
+                rare.has_space_after_break |= text[at + c.len_utf8()..].starts_with(' ');
+            }
         }
-        if is_break(c) {
-            traits |= RARE_BREAK;
-            traits |= if text[..at].ends_with(' ') { TRAILING_SPACE } else { 0 };
-            traits |= if text[at + c.len_utf8()..].starts_with(' ') { SPACE_AFTER_BREAK } else { 0 };
-        }
+        rare
     }
-    traits
 }
 
 fn is_printable(c: char) -> bool {
