@@ -161,10 +161,14 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     }
     let plain = |text: &str| text.to_lowercase().replace(['_', '-'], "");
     let (wanted, allowed) = (plain(name), (name.len() / 3).max(1));
+    // Each edit takes away at most one of the name's letters, which rules most candidates out cheaply.
+    let letters = |text: &str| text.bytes().filter(u8::is_ascii_alphabetic).fold(0_u32, |set, it| set | 1 << (it & 31));
+    let own_letters = letters(name);
     candidates
         .into_iter()
         .filter(|candidate| candidate.as_ref() != name && candidate.as_ref().len().abs_diff(name.len()) <= allowed + 2)
         .take(MOST_WORK / (name.len() + 16).pow(2))
+        .filter(|candidate| (own_letters & !letters(candidate.as_ref())).count_ones() as usize <= allowed)
         .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate.as_ref())), candidate))
         .filter(|(distance, _)| *distance <= allowed && *distance < name.len())
         .min_by_key(|(distance, _)| *distance)
