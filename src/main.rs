@@ -23,7 +23,6 @@ fn main() -> std::process::ExitCode {
 
 /// Returns the exit status.
 fn run() -> u8 {
-    startup::prepare_heap();
     let mut settings = Settings::default();
     match commands::run(&env::args_os().collect::<Vec<_>>(), &mut settings) {
         Ok(()) | Err(Stop::BrokenPipe) => 0,

@@ -1,6 +1,6 @@
 //! One render: `ytt`, `ytt template`, `ytt check` and `ytt explain`.
 
-use std::{mem::ManuallyDrop, thread};
+use std::mem::ManuallyDrop;
 
 use ytt_engine::{Diagnostic, File, Format, Kind, Output, Program, Request, Severity, Task};
 
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Starting a thread takes as long as compiling several files, and slows the end of the process too.
-const FILES_WORTH_A_THREAD: usize = 32;
+const FILES_WORTH_A_THREAD: usize = 16;
 
 pub fn run(settings: &Settings) -> Result {
     let mut reader = Reader::new(settings);
@@ -72,10 +72,7 @@ fn start(files: Vec<File>, settings: &Settings) -> Result<&'static Program> {
     let program: &Program = Box::leak(Box::new(Program::new(files, &settings.options)?));
     if is_large && !settings.debug && !settings.inspect_files {
         // If no thread can be had, the render compiles each file itself.
-        _ = thread::Builder::new().spawn(|| {
-            startup::prepare_heap();
-            program.compile_ahead();
-        });
+        startup::on_second_core(|| program.compile_ahead());
     }
     Ok(program)
 }

@@ -11,6 +11,7 @@ extern "C" fn main() -> c_int {
     // SAFETY: no other thread runs yet. A closed pipe now fails the write instead of ending the process.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
     fill_closed_streams();
+    super::memory::prepare();
     panic::catch_unwind(crate::run).map_or(STATUS_AFTER_PANIC, c_int::from)
 }
 

@@ -5,9 +5,13 @@
 mod entry;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod second_core;
 
-/// Makes the calling thread's heap quick to fill.
-pub fn prepare_heap() {
+/// Starts `work`, which may be left undone, on another core.
+pub fn on_second_core(work: impl FnOnce() + Send + 'static) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    memory::prepare();
+    second_core::spawn(work);
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    let _ = std::thread::Builder::new().spawn(work);
 }
