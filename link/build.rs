@@ -11,7 +11,7 @@ fn main() {
         return;
     }
     let mut arguments = Vec::new();
-    for measure in [static_libraries(), hot_functions_together()] {
+    for measure in [static_libraries(), hot_functions_together(), hot_c_functions_first()] {
         if links_with(&[&arguments[..], &measure].concat()) {
             arguments.extend(measure);
         }
@@ -28,15 +28,34 @@ fn static_libraries() -> Vec<String> {
     vec![format!("-L{}", variable("OUT_DIR")), "-static".to_owned(), "-no-pie".to_owned()]
 }
 
-/// Code is paged in as it is first run, and what a render runs is otherwise spread over the whole binary.
-/// A name that no longer exists does no harm.
+const HOT_FUNCTIONS: &str = include_str!("hot-functions.txt");
+
+/// Code is paged in as it is first run, and what a render runs is otherwise spread over the whole binary. Likewise,
+/// large tables that few renders read move out of the way. A name that no longer exists does no harm.
 fn hot_functions_together() -> Vec<String> {
-    let section = |name| format!("  *(.text.{name}* .text.unlikely.{name}*)\n");
-    let sections: String = include_str!("hot-functions.txt").lines().map(section).collect();
-    vec![
-        "-T".to_owned(),
-        write("hot.ld", &format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n")),
-    ]
+    let exact = HOT_FUNCTIONS.lines().filter(|name| is_rust(name)).map(str::to_owned);
+    // Hashes change with the compiler. Without them, a name also stands for a generic function's other instances.
+    let loose = exact.clone().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0)));
+    let sections: String = exact.chain(loose).map(|name| format!("  *(.text.{name} .text.unlikely.{name})\n")).collect();
+    let script = format!(
+        "SECTIONS {{ .text.hot : {{\n{sections}}} {STRING_FUNCTIONS} }} INSERT BEFORE .text;
+         SECTIONS {{ {COLD_TABLES} }} INSERT AFTER .eh_frame;\n"
+    );
+    vec!["-T".to_owned(), write("hot.ld", &script)]
+}
+
+/// The C library picks among these by the processor, and a trace shows only those for one.
+const STRING_FUNCTIONS: &str = ".text.strings : { *libc.a:*-evex*.o(.text*) *libc.a:mem*-avx*.o(.text*) }";
+const COLD_TABLES: &str = ".rodata.cold : { *libring-*(.rodata*) *(.rodata._ZN11encoding_rs4data*) }";
+
+/// The C library has no section for each function, but `lld` can find the section that holds one.
+fn hot_c_functions_first() -> Vec<String> {
+    let names: String = HOT_FUNCTIONS.lines().filter(|name| !is_rust(name)).map(|name| format!("{name}\n")).collect();
+    vec![format!("-Wl,--symbol-ordering-file={},--no-warn-symbol-ordering", write("hot-c.txt", &names))]
+}
+
+fn is_rust(symbol: &str) -> bool {
+    symbol.starts_with("_ZN") || symbol.starts_with("_R")
 }
 
 /// Whether an empty program links with these arguments, and then runs.
