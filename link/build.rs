@@ -36,7 +36,8 @@ fn hot_functions_together() -> Vec<String> {
     let exact = HOT_FUNCTIONS.lines().filter(|name| is_rust(name)).map(str::to_owned);
     // Hashes change with the compiler. Without them, a name also stands for a generic function's other instances.
     let loose = exact.clone().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0)));
-    let sections: String = exact.chain(loose).map(|name| format!("  *(.text.{name} .text.unlikely.{name})\n")).collect();
+    let sections: String =
+        exact.chain(loose).map(|name| format!("  *(.text.{name} .text.unlikely.{name})\n")).collect();
     let script = format!(
         "SECTIONS {{ .text.hot : {{\n{sections}}} {STRING_FUNCTIONS} }} INSERT BEFORE .text;
          SECTIONS {{ {COLD_TABLES} }} INSERT AFTER .eh_frame;\n"

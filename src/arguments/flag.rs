@@ -1,4 +1,4 @@
-//! What a flag is made of, and how `clap` is told about it.
+//! What a flag is made of, and how `clap` is told about it for help and completion.
 
 use std::ffi::{OsStr, OsString};
 
@@ -14,7 +14,7 @@ pub struct Group {
 
 pub struct Flag {
     pub name: &'static str,
-    short: Option<char>,
+    pub short: Option<char>,
     help: &'static str,
     takes: Takes,
 }
@@ -58,17 +58,26 @@ impl Flag {
         matches!(self.takes, Takes::Value(form, _) if form.ends_with("=TEXT") || form.ends_with("=YAML"))
     }
 
-    /// False only if none of `arguments` can be this flag.
-    pub fn may_be_among(&self, arguments: &[OsString]) -> bool {
-        matches!(self.takes, Takes::Word(_))
-            || arguments.iter().any(|argument| match argument.as_encoded_bytes() {
-                [b'-', b'-', long @ ..] => long.split(|byte| *byte == b'=').next() == Some(self.name.as_bytes()),
-                [b'-', letters @ ..] => self.short.is_some_and(|letter| letters.contains(&(letter as u8))),
-                _ => false,
-            })
+    pub fn is_switch(&self) -> bool {
+        matches!(self.takes, Takes::Switch(_))
     }
 
-    /// For help and completion, where `[=BOOL]` after every switch would be noise.
+    pub fn is_word(&self) -> bool {
+        matches!(self.takes, Takes::Word(_))
+    }
+
+    pub fn takes_many(&self) -> bool {
+        matches!(self.takes, Takes::Values(..))
+    }
+
+    /// As in `--file <PATH>`.
+    pub fn usage(&self) -> String {
+        match self.takes {
+            Takes::Value(placeholder, _) | Takes::Values(placeholder, _) => format!("--{} <{placeholder}>", self.name),
+            _ => format!("--{}", self.name),
+        }
+    }
+
     pub fn described(&self) -> Arg {
         let arg = Arg::new(self.name).help(self.help);
         let named = |arg: Arg| arg.long(self.name).short(self.short);
@@ -85,23 +94,13 @@ impl Flag {
         }
     }
 
-    pub fn parsed(&self) -> Arg {
-        match self.takes {
-            Takes::Switch(_) => {
-                let arg = self.described().action(ArgAction::Append).value_parser(value_parser!(OsString));
-                arg.num_args(0..=1).require_equals(true).default_missing_value("true")
-            }
-            _ => self.described(),
-        }
-    }
-
     /// The error never holds the value, which may be a secret.
     pub fn apply(&self, settings: &mut Settings, value: &OsStr) -> Result<(), String> {
         let result = match self.takes {
             Takes::Switch(field) => super::syntax::boolean(value).map(|on| *field(settings) = on),
             Takes::Value(_, set) | Takes::Values(_, set) | Takes::Word(set) => set(settings, value),
         };
-        let dashes = if matches!(self.takes, Takes::Word(_)) { "" } else { "--" };
+        let dashes = if self.is_word() { "" } else { "--" };
         result.map_err(|expected| format!("expected {dashes}{} to be {expected}", self.name))
     }
 }

@@ -4,11 +4,13 @@ mod flag;
 pub mod flags;
 mod syntax;
 mod usage;
+mod words;
 
 use std::ffi::{OsStr, OsString};
 
-use clap::ArgMatches;
+use clap_lex::RawArgs;
 use flag::{Flag, Group};
+use words::Words;
 
 use crate::{
     console::{Result, input_error},
@@ -41,32 +43,16 @@ impl CommandLine {
     }
 
     fn read(&self, arguments: &[OsString], settings: &mut Settings) -> Result<&'static Command> {
-        // Building every flag costs more than a small render. A failure is worth the full parser's suggestions.
-        let matches = (self.parser(Some(arguments)).try_get_matches_from(arguments))
-            .or_else(|_| self.parser(None).try_get_matches_from(arguments))
-            .map_err(|error| usage::error(&error, arguments))?;
-        let chosen = matches.subcommand().and_then(|(name, matches)| Some((self.find(name)?, matches)));
-        let command = chosen.map_or(self.root, |(command, _)| command);
-        // Flags may stand on either side of the subcommand.
-        command.apply(&matches, settings)?;
-        if let Some((_, matches)) = chosen {
-            command.apply(matches, settings)?;
+        let arguments = RawArgs::new(arguments.iter().skip(1));
+        let Words { command, flags, .. } = Words::read(self, &arguments)?;
+        for (given, value) in flags {
+            // Flags may stand on either side of the subcommand.
+            let Some(flag) = command.flags().find(|flag| flag.name == given.name) else {
+                return Err(input_error(format!("'ytt {}' does not take --{}", command.name, given.name)).into());
+            };
+            flag.apply(settings, value).map_err(input_error)?;
         }
         Ok(command)
-    }
-
-    fn find(&self, name: &str) -> Option<&'static Command> {
-        self.subcommands.iter().find(|command| command.name == name)
-    }
-
-    /// With `only`, it leaves out the flags and subcommands that those arguments cannot mean.
-    fn parser(&self, only: Option<&[OsString]>) -> clap::Command {
-        let build = |command: &Command| {
-            let flags = command.flags().filter(|flag| only.is_none_or(|arguments| flag.may_be_among(arguments)));
-            command.skeleton().args(flags.map(Flag::parsed))
-        };
-        let is_mentioned = |command: &&Command| only.is_none_or(|all| all.iter().any(|word| command.is_called(word)));
-        build(self.root).subcommands(self.subcommands.iter().filter(is_mentioned).map(build))
     }
 }
 
@@ -79,28 +65,17 @@ impl Command {
         word == self.name || self.aliases.iter().any(|alias| word == *alias)
     }
 
-    fn skeleton(&self) -> clap::Command {
-        clap::Command::new(self.name).aliases(self.aliases).disable_help_flag(true).disable_help_subcommand(true)
-    }
-
     fn described(&self) -> clap::Command {
         let examples = (!self.examples.is_empty()).then(|| format!("Examples:\n{}", self.examples));
-        let mut described = self.skeleton().about(self.about).after_help(examples.unwrap_or_default());
+        let mut described = clap::Command::new(self.name)
+            .aliases(self.aliases)
+            .disable_help_flag(true)
+            .disable_help_subcommand(true)
+            .about(self.about)
+            .after_help(examples.unwrap_or_default());
         for group in self.groups {
             described = described.args(group.flags.iter().map(|flag| flag.described().help_heading(group.heading)));
         }
         described
-    }
-
-    fn apply(&self, matches: &ArgMatches, settings: &mut Settings) -> Result {
-        for name in matches.ids().map(clap::Id::as_str) {
-            let Some(flag) = self.flags().find(|flag| flag.name == name) else {
-                return Err(input_error(format!("'ytt {}' does not take --{name}", self.name)).into());
-            };
-            for value in matches.get_raw(name).into_iter().flatten() {
-                flag.apply(settings, value).map_err(input_error)?;
-            }
-        }
-        Ok(())
     }
 }

@@ -1,39 +1,54 @@
 //! Reporting arguments that cannot be read.
 
-use std::{ffi::OsString, slice};
+use std::ffi::OsString;
 
-use clap::error::{ContextKind, ErrorKind};
+use ytt_engine::nearest;
 
-use super::flags;
+use super::{Command, flag::Flag, words::Words};
 use crate::console::{Stop, input_error};
 
-/// Words the error afresh, since that of `clap` could repeat a secret.
-pub fn error(error: &clap::Error, arguments: &[OsString]) -> Stop {
-    let context = |kinds: [ContextKind; 2]| kinds.into_iter().find_map(|kind| error.get(kind)).map(ToString::to_string);
-    let culprit = context([ContextKind::InvalidArg, ContextKind::InvalidSubcommand]).unwrap_or_default();
-    let is_stray = matches!(error.kind(), ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand);
-    // The second word of a value that lacks its quotes, or a value that lacks its flag.
-    let is_secret = |word: &OsString| {
-        flags::VALUES.flags.iter().any(|flag| flag.is_secret() && flag.may_be_among(slice::from_ref(word)))
-    };
-    let may_be_secret = arguments.iter().take_while(|word| **word != *culprit).any(is_secret);
-    let culprit = culprit.split_inclusive('=').next().unwrap_or_default();
-    let suggestion = context([ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand]);
-    let is_misspelt_flag = suggestion.is_some() && culprit.starts_with("--");
-    let mut diagnostic = match error.kind() {
-        _ if is_stray && may_be_secret && !is_misspelt_flag => input_error(
-            "an argument is neither a known flag nor a flag's value; it is not shown, as it may be a secret",
-        )
-        .hint("put quotes around a value that has spaces, as in -v 'key=two words'"),
-        _ if is_stray && culprit.starts_with('-') => input_error(format!("unknown flag '{culprit}'")),
-        _ if is_stray => input_error(format!("unexpected argument '{culprit}'")).hint("each input needs its own -f"),
-        ErrorKind::InvalidValue => input_error(format!("expected a value in '{culprit}'")),
-        kind => input_error(format!("cannot read the arguments: {kind}")),
-    };
-    if let Some(suggestion) = suggestion.filter(|_| is_misspelt_flag || !may_be_secret) {
-        diagnostic.hints = vec![format!("did you mean '{suggestion}'?")];
+pub enum Mistake {
+    /// With its dashes, and without any value.
+    UnknownFlag(String),
+    NoValue(&'static Flag),
+    /// A word that no flag takes, and the commands that could have stood there.
+    Stray(String, &'static [Command]),
+}
+
+impl Mistake {
+    /// `before` is what was read up to it.
+    pub fn report(self, before: &Words) -> Stop {
+        let suggestion = match &self {
+            Self::UnknownFlag(flag) => {
+                let names = || before.command.flags().filter(|flag| !flag.is_word()).map(|flag| flag.name);
+                let longer = |start: &str| names().find(|name| start.len() >= 3 && name.starts_with(start));
+                let name = flag.strip_prefix("--").and_then(|name| nearest(name, names()).or_else(|| longer(name)));
+                name.map(|name| format!("--{name}"))
+            }
+            Self::Stray(word, commands) => nearest(word, commands.iter().map(|it| it.name)).map(str::to_owned),
+            Self::NoValue(_) => None,
+        };
+        // The second word of a value that lacks its quotes, or a value that lacks its flag.
+        let may_be_secret = before.flags.iter().any(|(flag, _)| flag.is_secret());
+        let mut diagnostic = match &self {
+            Self::NoValue(flag) => input_error(format!("expected a value in '{}'", flag.usage())),
+            Self::UnknownFlag(flag) if suggestion.is_some() || !may_be_secret => {
+                input_error(format!("unknown flag '{flag}'"))
+            }
+            Self::Stray(word, _) if !may_be_secret => {
+                let word = word.split_inclusive('=').next().unwrap_or_default();
+                input_error(format!("unexpected argument '{word}'")).hint("each input needs its own -f")
+            }
+            _ => input_error(
+                "an argument is neither a known flag nor a flag's value; it is not shown, as it may be a secret",
+            )
+            .hint("put quotes around a value that has spaces, as in -v 'key=two words'"),
+        };
+        if let Some(suggestion) = suggestion.filter(|_| matches!(self, Self::UnknownFlag(_)) || !may_be_secret) {
+            diagnostic.hints = vec![format!("did you mean '{suggestion}'?")];
+        }
+        diagnostic.hint("'ytt --help' lists the commands and flags").into()
     }
-    diagnostic.hint("'ytt --help' lists the commands and flags").into()
 }
 
 /// Whether the last `--diagnostics` says `json`, among arguments that could not be read as a whole.

@@ -41,6 +41,7 @@ fn usage_errors_exit_1_with_their_cause() {
     let project = project();
     for (arguments, cause) in [
         ("--fiel a.yml", "did you mean '--file'?"),
+        ("--ignore-unknown", "did you mean '--ignore-unknown-comments'?"),
         ("-x", "unknown flag '-x'"),
         ("-f", "expected a value in '--file"),
         ("-f a.yml yes.yml", "unexpected argument 'yes.yml'"),
