@@ -87,9 +87,9 @@ pub enum Op {
     Jump { to: Target },
     /// Goes back, and counts a step. Only this and the two `Next` instructions go back.
     Loop { to: Target },
-    /// Lets the VM take back what the loop's turns allocated. It keeps its place in `mark`, which starts as None.
-    /// `depth` counts this loop and those around it. Never in a file's top level, or a function that builds nodes.
-    EndTurn { mark: Reg, depth: u16 },
+    /// Lets the VM take back what the loop's turns allocated, but for what `roots[roots]` need. Its state is in `state`,
+    /// which starts as None, and the next register. A loop that builds nodes has none.
+    EndTurn { state: Reg, roots: u32 },
     /// Jumps if bool(test) == when
     JumpIf { when: bool, test: Reg, to: Target },
     /// Jumps if (a `op` b) == when
@@ -234,6 +234,7 @@ pub struct Unit<'a> {
     pub shapes: Vec<CallShape<'a>>,
     pub methods: Vec<MethodCall<'a>>,
     pub loads: Vec<LoadSite<'a>>,
+    pub roots: Vec<&'a [Root]>,
     pub runs: Vec<Run<'a>>,
     pub annotations: Vec<AnnotationSite<'a>>,
     /// Every annotation written on a document, with its arguments if all are scalar literals. These tell a schema or a
@@ -255,9 +256,6 @@ pub struct Function<'a> {
     /// The source line of each instruction.
     pub lines: &'a [u32],
     pub register_count: u16,
-    /// For each variable's register, how many loops are around it. A loop of that depth or less never carries its
-    /// value from one turn into the next, or out of the loop.
-    pub loop_depths: &'a [u16],
     /// The positional parameters, then the keyword-only ones. Their registers come first, then `*args`, then `**kwargs`.
     pub parameters: &'a [Parameter<'a>],
     pub positional_count: u16,
@@ -283,6 +281,13 @@ pub enum Capture {
     Register(Reg),
     /// One of the enclosing function's own captures.
     Captured(u16),
+}
+
+/// A variable that a loop sets, and whose value may be read in a later turn or after the loop. It is never a leftover.
+#[derive(Clone, Copy, Debug)]
+pub enum Root {
+    Register(Reg),
+    Global(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -345,6 +350,7 @@ impl Op {
         use Op::*;
         matches!(self, Call { .. } | CallBuiltin { .. } | CallMethod { .. } | Interpolate { .. } | Slice { .. })
             || matches!(self, MakeList { .. } | MakeTuple { .. } | MakeDict { .. } | LoadString { .. })
+            || matches!(self, Binary { op: BinaryOp::Or, .. })
     }
 
     /// Where the instruction may jump to.

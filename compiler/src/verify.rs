@@ -1,6 +1,6 @@
 //! Checks what the VM takes on trust: that every register and every jump is in range.
 
-use crate::bytecode::{Capture, Function, Op, Reg, Unit};
+use crate::bytecode::{Capture, Function, Op, Reg, Root, Unit};
 
 /// Panics if the unit breaks a rule of [`crate::bytecode`].
 pub(crate) fn verify(unit: &Unit) {
@@ -9,7 +9,6 @@ pub(crate) fn verify(unit: &Unit) {
         assert_eq!(function.code.len(), function.lines.len());
         let parameter_count =
             function.parameters.len() + usize::from(function.has_args) + usize::from(function.has_kwargs);
-        assert!(function.loop_depths.len() <= function.register_count.into());
         assert!(parameter_count <= function.register_count.into());
         for (index, mut op) in function.code.iter().copied().enumerate() {
             let end = register_end(unit, function, op);
@@ -40,7 +39,7 @@ fn register_end(unit: &Unit, function: &Function, op: Op) -> usize {
         | LoadNumber { dst: a, .. } | LoadBuiltin { dst: a, .. } | LoadGlobal { dst: a, .. } | StoreGlobal { src: a, .. }
         | Unbind { reg: a } | CheckBound { reg: a, .. } | MakeCell { reg: a } | LoadCaptured { dst: a, .. }
         | JumpIf { test: a, .. } | JumpIfCompareInt { a, .. } | Return { src: a } | EndNodes { dst: a }
-        | EndTurn { mark: a, .. } | SetValue { src: a } | SetKey { src: a } | BeginText { mark: a } | WriteValue { src: a } => each(&[a]),
+        | SetValue { src: a } | SetKey { src: a } | BeginText { mark: a } | WriteValue { src: a } => each(&[a]),
         Move { dst, src: a } | LoadCell { dst, cell: a, .. } | StoreCell { cell: dst, src: a } | AddInt { dst, a, .. }
         | SubtractInt { dst, a, .. } | MultiplyInt { dst, a, .. } | FloorDivideInt { dst, a, .. }
         | RemainderInt { dst, a, .. } | Unary { dst, src: a, .. } | JumpIfCompare { a, b: dst, .. }
@@ -57,6 +56,10 @@ fn register_end(unit: &Unit, function: &Function, op: Op) -> usize {
         IterStart { state, src: a } | IterNext { state, dst: a, .. } => each(&[a]).max(row(state, 2)),
         Reserve { collection, state, over_range } => each(&[collection]).max(row(state, 2 + usize::from(over_range))),
         IterEnd { state } => row(state, 2),
+        EndTurn { state, roots } => unit.roots[roots as usize].iter().fold(row(state, 2), |end, root| match *root {
+            Root::Register(register) => end.max(row(register, 1)),
+            Root::Global(_) => end,
+        }),
         RangeStart { state, .. } => row(state, 3),
         RangeNext { state, dst, .. } => each(&[dst]).max(row(state, 3)),
         Slice { dst, object, first } => each(&[dst, object]).max(row(first, 3)),

@@ -8,7 +8,7 @@ fn running_out_of_address_space_is_an_error() {
     let project = Project::new(&[
         ("text.txt", "(@ line = 'x' * 100000 @)(@ while True: @)(@= line @)(@ end @)"),
         ("output.yml", "a: #@ ['x' * 1000000] * 1000\n"),
-        ("strings.star", "line = 'x' * 100000\nwhile True: copy = line + '.'\n"),
+        ("strings.star", "line, copies = 'x' * 100000, []\nwhile True: copies.append(line + '.')\n"),
     ]);
     for file in ["text.txt", "output.yml", "strings.star"] {
         project.refuses(&format!("ulimit -v 400000; ytt -f {file}"), "the system has no more memory");

@@ -14,6 +14,7 @@ mod ops;
 mod value;
 
 pub use budget::{Limits, Retained};
+pub use build::Holder;
 pub use builtins::{Args, Builtin, FromValue, optional, quote, vocabulary};
 pub(crate) use builtins::{Callable, Iterable};
 pub use error::{Error, Result, deferred, error, too_deep};

@@ -26,8 +26,6 @@ pub(super) struct Generator<'p, 'a> {
     pub context: &'p mut Context<'a>,
     pub draft: &'p mut Draft,
     pub output: Output,
-    /// Whether loops may take back what they allocate. Globals and unfinished nodes would still refer to it.
-    pub can_rewind: bool,
     /// The loops around the current statement, innermost last.
     pub loops: Vec<Loop>,
     /// The marks of the texts that are open, innermost last.
@@ -64,7 +62,6 @@ impl<'p, 'a> Generator<'p, 'a> {
             first_label: draft.labels.len(),
             draft,
             output: function.output,
-            can_rewind: false,
             loops,
             texts,
             last_target: None,

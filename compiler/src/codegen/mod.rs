@@ -29,7 +29,6 @@ fn function(context: &mut Context, function: &Function, draft: &mut Draft) -> u3
     let index = append(&mut context.unit.functions, bytecode::Function::default());
     let (frame, signature) = (function.frame.get(), function.signature);
     let mut generator = Generator::new(context, function, draft);
-    generator.can_rewind = index > 0 && function.output != Output::Nodes;
     generator.prepare_variables(function);
     match function.output {
         Output::None => {}
@@ -42,8 +41,6 @@ fn function(context: &mut Context, function: &Function, draft: &mut Draft) -> u3
     }
     let (code, lines, register_count) = generator.finish();
 
-    // A variable that is read where it may have no value can get one from any earlier turn.
-    let loop_depths = frame.variables.iter().map(|it| if it.is_checked.get() { 0 } else { it.loop_depth.get() });
     let mut defaults = 0..;
     let parameters = signature
         .parameters
@@ -55,7 +52,6 @@ fn function(context: &mut Context, function: &Function, draft: &mut Draft) -> u3
         code,
         lines,
         register_count,
-        loop_depths: context.arena.alloc_slice_fill_iter(loop_depths),
         parameters: context.arena.alloc_slice_fill_iter(parameters),
         positional_count: signature.positional_count as u16,
         has_args: signature.args.is_some(),

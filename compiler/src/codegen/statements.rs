@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::generator::{Generator, Label, Loop};
-use crate::bytecode::{AnnotationSite, Op, Reg};
+use crate::bytecode::{AnnotationSite, Op, Reg, Root};
 use crate::context::append;
-use crate::syntax::ast::{Annotation, Block, Expr, ExprKind, Output, Statement, StatementKind};
+use crate::syntax::ast::{Annotation, Block, Expr, ExprKind, LoopBody, Output, Statement, StatementKind, Variable};
 use crate::syntax::token::Side;
 
 /// A `for` whose body is being generated. The test is at the bottom, so each turn makes one jump.
@@ -17,6 +17,13 @@ pub(super) struct Iteration {
     pub next: Label,
     exit: Label,
     line: u32,
+}
+
+/// Where a variable that a loop sets carries a value from one turn to the next. One that has none before the loop can
+/// only do so if it is global, or is read where it may have no value.
+fn roots(variable: &Variable, is_set_before: bool) -> impl Iterator<Item = Root> + use<> {
+    let register = variable.register.filter(|_| is_set_before || variable.is_checked.get());
+    register.map(Root::Register).into_iter().chain(variable.slot.map(Root::Global))
 }
 
 impl Generator<'_, '_> {
@@ -40,13 +47,13 @@ impl Generator<'_, '_> {
             }
             StatementKind::If { branches, otherwise } => self.branches(branches, otherwise),
             StatementKind::For { target, source, body } => {
-                let mark = self.mark(line);
+                let mark = self.mark(body, line);
                 let iteration = self.begin_iteration(&target, &source, None);
                 self.loop_body(body, iteration.body, iteration.exit, mark);
                 self.end_iteration(iteration);
             }
             StatementKind::While { condition, body } => {
-                let (mark, start, exit) = (self.mark(line), self.label_here(), self.label());
+                let (mark, start, exit) = (self.mark(body, line), self.label_here(), self.label());
                 self.branch(&condition, false, exit);
                 self.loop_body(body, start, exit, mark);
                 self.emit(Op::Loop { to: start }, line);
@@ -97,22 +104,27 @@ impl Generator<'_, '_> {
         self.place(end);
     }
 
-    /// A register for a loop's `EndTurn`, if it may have one, with the loop's line.
-    fn mark(&mut self, line: u32) -> Option<(Reg, u32)> {
-        let dst = self.can_rewind.then(|| self.temporary())?;
+    /// The state for a loop's `EndTurn`, if it may have one, with the loop's line.
+    fn mark(&mut self, body: &LoopBody, line: u32) -> Option<(Reg, u32)> {
+        let dst = body.sets.get().map(|_| self.reserve(2))?;
         self.emit(Op::LoadNone { dst }, line);
         Some((dst, line))
     }
 
-    fn loop_body(&mut self, body: Block, start: Label, exit: Label, mark: Option<(Reg, u32)>) {
+    fn loop_body(&mut self, body: &LoopBody, start: Label, exit: Label, mark: Option<(Reg, u32)>) {
         let again = self.label();
         self.loops.push(Loop { again, exit, text_count: self.texts.len() });
-        self.block(body);
-        self.place(again);
-        if let Some((mark, line)) = mark.filter(|_| self.makes_values_since(start)) {
-            self.emit(Op::EndTurn { mark, depth: self.loops.len() as u16 }, line);
-        }
+        self.block(body.block);
         self.loops.pop();
+        self.place(again);
+        if let (Some((state, line)), Some(sets)) = (mark, body.sets.get())
+            && self.makes_values_since(start)
+        {
+            let roots: SmallVec<[Root; 8]> =
+                sets.iter().flat_map(|&(variable, is_set)| roots(variable, is_set)).collect();
+            let roots = append(&mut self.context.unit.roots, self.context.arena.alloc_slice_copy(&roots));
+            self.emit(Op::EndTurn { state, roots }, line);
+        }
     }
 
     fn leave_turn(&mut self, target: impl FnOnce(Loop) -> Label, line: u32) {

@@ -50,7 +50,7 @@ impl<'s> Resolver<'_, 's, '_> {
                 }
                 StatementKind::For { target, body, .. } => {
                     bound_names(&target, &mut |name| self.declare(name.name));
-                    self.declare_all(body);
+                    self.declare_all(body.block);
                 }
                 StatementKind::Def { name, .. } => self.declare(name.name),
                 StatementKind::Load { names, .. } => names.iter().for_each(|name| self.declare_loaded(name.name)),
@@ -58,7 +58,8 @@ impl<'s> Resolver<'_, 's, '_> {
                     branches.iter().for_each(|(_, body)| self.declare_all(body));
                     self.declare_all(otherwise);
                 }
-                StatementKind::While { body, .. } | StatementKind::String { body, .. } => self.declare_all(body),
+                StatementKind::While { body, .. } => self.declare_all(body.block),
+                StatementKind::String { body, .. } => self.declare_all(body),
                 _ => {}
             }
         }
@@ -74,6 +75,9 @@ impl<'s> Resolver<'_, 's, '_> {
     }
 
     fn statement(&mut self, statement: &StatementKind<'s>) -> bool {
+        if statement.builds_nodes() {
+            self.note_nodes();
+        }
         match *statement {
             StatementKind::Expression(value) | StatementKind::Value(value) | StatementKind::Print(value) => {
                 self.expression(&value)
@@ -96,14 +100,16 @@ impl<'s> Resolver<'_, 's, '_> {
             StatementKind::If { branches, otherwise } => return self.branches(branches, otherwise),
             StatementKind::For { target, source, body } => {
                 self.expression(&source);
-                self.within_loop(|resolver| {
+                self.within_loop(body, |resolver| {
                     resolver.target(&target);
-                    resolver.block(body);
+                    resolver.block(body.block);
                 });
             }
             StatementKind::While { condition, body } => {
-                self.expression(&condition);
-                self.within_loop(|resolver| resolver.block(body));
+                self.within_loop(body, |resolver| {
+                    resolver.expression(&condition);
+                    resolver.block(body.block);
+                });
             }
             StatementKind::Break | StatementKind::Continue => return false,
             StatementKind::Return(value) => {

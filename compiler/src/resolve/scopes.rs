@@ -1,7 +1,7 @@
 //! The variables in sight, and which of them surely have a value.
 
 use std::cell::Cell;
-use std::mem;
+use std::{mem, ptr};
 
 use bumpalo::Bump;
 use foldhash::HashMap;
@@ -11,10 +11,12 @@ use super::undefined;
 use crate::bytecode::{Capture, Global, Reg};
 use crate::context::{Context, Name, Place, append};
 use crate::diagnostic::{Error, Problem, Result};
-use crate::syntax::ast::{Binding, Frame, Function, Identifier, Use, Variable};
+use crate::syntax::ast::{Binding, Frame, Function, Identifier, LoopBody, Use, Variable};
 
 /// Globals past this many have no copy in a register, so that a file can have any number.
 const MAX_GLOBAL_COPIES: usize = 4096;
+/// A loop that sets more variables keeps its memory, so that listing them takes linear time.
+const MAX_SET_IN_LOOP: usize = 128;
 const MAX_PROBLEMS: usize = 20;
 
 pub(super) struct Resolver<'p, 's, 'a> {
@@ -31,8 +33,8 @@ pub(super) struct Resolver<'p, 's, 'a> {
     /// Where the innermost code that may not run starts in `assigned`.
     branch_start: usize,
     in_comprehension: bool,
-    /// How many `for` and `while` statements are around the code, within its function.
-    loop_depth: u16,
+    /// What the innermost loop has set so far, if there is one and it can take its memory back.
+    set_in_loop: Option<SmallVec<[&'s Variable; 8]>>,
     problems: Vec<Problem>,
 }
 
@@ -57,7 +59,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             assigned,
             branch_start: 0,
             in_comprehension: false,
-            loop_depth: 0,
+            set_in_loop: None,
             problems: Vec::new(),
         }
     }
@@ -74,7 +76,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
     pub fn within_function(&mut self, function: &'s Function<'s>, resolve: impl FnOnce(&mut Self)) {
         let uses = (function.signature.positional_count == 3).then(Vec::new);
         self.functions.push(Registers { uses, ..Registers::default() });
-        let outside = mem::take(&mut self.loop_depth);
+        let outside = self.set_in_loop.take();
         self.within_scope(|resolver| {
             for name in function.signature.names() {
                 let parameter = resolver.add_variable(name, None);
@@ -82,7 +84,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             }
             resolve(resolver);
         });
-        self.loop_depth = outside;
+        self.set_in_loop = outside;
         let Registers { variables, captures, uses, .. } = self.functions.pop().unwrap_or_default();
         if variables.len().max(captures.len()) > Reg::MAX.into() {
             let message = format!("a function may use at most {} variables", Reg::MAX);
@@ -100,10 +102,25 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
         self.in_comprehension = outside;
     }
 
-    pub fn within_loop<T>(&mut self, resolve: impl FnOnce(&mut Self) -> T) {
-        self.loop_depth += 1;
+    pub fn within_loop<T>(&mut self, body: &LoopBody<'s>, resolve: impl FnOnce(&mut Self) -> T) {
+        let outside = self.set_in_loop.replace(SmallVec::new());
         self.perhaps(resolve);
-        self.loop_depth -= 1;
+        let Some(inside) = mem::replace(&mut self.set_in_loop, outside) else { return self.note_nodes() };
+        let sets = inside.iter().map(|&variable| (variable, variable.is_assigned.get()));
+        body.sets.set(Some(self.scratch.alloc_slice_fill_iter(sets)));
+        inside.into_iter().for_each(|variable| self.note_set(variable));
+    }
+
+    /// Unfinished nodes refer to what a loop allocates.
+    pub fn note_nodes(&mut self) {
+        self.set_in_loop = None;
+    }
+
+    fn note_set(&mut self, variable: &'s Variable) {
+        if let Some(set) = self.set_in_loop.as_mut().filter(|set| !set.iter().any(|it| ptr::eq(*it, variable))) {
+            set.push(variable);
+        }
+        self.set_in_loop.take_if(|set| set.len() > MAX_SET_IN_LOOP);
     }
 
     fn within_scope(&mut self, resolve: impl FnOnce(&mut Self)) {
@@ -129,7 +146,6 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
 
     pub fn mark_assigned(&mut self, variable: &'s Variable) {
         if !variable.is_assigned.replace(true) {
-            variable.loop_depth.update(|depth| depth.min(self.loop_depth));
             self.assigned.push(variable);
         }
     }
@@ -170,7 +186,6 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
             is_checked,
             is_assigned,
             is_introduced,
-            loop_depth: Cell::new(u16::MAX),
         });
         variables.extend(register.map(|_| variable));
         self.hidden.push((name, self.visible[name.0 as usize].replace(variable)));
@@ -191,6 +206,7 @@ impl<'p, 's, 'a> Resolver<'p, 's, 'a> {
     pub fn update(&mut self, identifier: &Identifier<'s>) {
         let variable = self.declared(identifier);
         variable.is_introduced.set(true);
+        self.note_set(variable);
         identifier.binding.set(self.binding(variable, Use::default()));
         self.mark_assigned(variable);
     }

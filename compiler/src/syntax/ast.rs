@@ -40,11 +40,11 @@ pub(crate) enum StatementKind<'s> {
     For {
         target: Expr<'s>,
         source: Expr<'s>,
-        body: Block<'s>,
+        body: &'s LoopBody<'s>,
     },
     While {
         condition: Expr<'s>,
-        body: Block<'s>,
+        body: &'s LoopBody<'s>,
     },
     Break,
     Continue,
@@ -69,6 +69,13 @@ pub(crate) enum StatementKind<'s> {
     Print(Expr<'s>),
     /// Output that needs no evaluation.
     Instruction(Op),
+}
+
+pub(crate) struct LoopBody<'s> {
+    pub block: Block<'s>,
+    /// Each variable that the loop sets, and whether it surely has a value before. `None` if the loop builds nodes, or
+    /// sets very many.
+    pub sets: Cell<Option<&'s [(&'s Variable, bool)]>>,
 }
 
 #[derive(Clone, Copy)]
@@ -231,8 +238,15 @@ pub(crate) struct Variable {
     pub is_assigned: Cell<bool>,
     /// An assignment stands above the code being resolved.
     pub is_introduced: Cell<bool>,
-    /// The fewest loops around a place where it goes from perhaps having no value to surely having one.
-    pub loop_depth: Cell<u16>,
+}
+
+impl StatementKind<'_> {
+    pub fn builds_nodes(&self) -> bool {
+        match self {
+            Self::Instruction(op) => !matches!(op, Op::WriteString { .. }),
+            _ => matches!(self, Self::Items { .. } | Self::Value(_) | Self::String { .. }),
+        }
+    }
 }
 
 impl Signature<'_> {

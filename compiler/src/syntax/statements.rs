@@ -6,7 +6,7 @@ use std::mem;
 use bstr::ByteSlice;
 use ytt_yaml::MAX_DEPTH;
 
-use super::ast::{Annotation, Block, Expr, ExprKind, Function, Output, Statement, StatementKind, SuffixKind};
+use super::ast::{Annotation, Block, Expr, ExprKind, Function, LoopBody, Output, Statement, StatementKind, SuffixKind};
 use super::parser::{List, Parser, Scope};
 use super::token::{Literal, Marker, Symbol, Token, TokenKind};
 use crate::bytecode::{BinaryOp, LoadSite, Op};
@@ -125,16 +125,21 @@ impl<'s, 'a> Parser<'_, 's, 'a> {
         let opener = self.advance();
         let was_in_loop = mem::replace(&mut self.scope.in_loop, true);
         let kind = if opener.kind == TokenKind::Symbol(Symbol::While) {
-            StatementKind::While { condition: self.expression()?, body: self.closed_suite(opener)? }
+            StatementKind::While { condition: self.expression()?, body: self.loop_body(opener)? }
         } else {
             StatementKind::For {
                 target: self.loop_target()?,
                 source: self.expressions()?,
-                body: self.closed_suite(opener)?,
+                body: self.loop_body(opener)?,
             }
         };
         self.scope.in_loop = was_in_loop;
         Ok(kind)
+    }
+
+    fn loop_body(&mut self, opener: Token) -> Result<&'s LoopBody<'s>> {
+        let block = self.closed_suite(opener)?;
+        Ok(self.scratch.alloc(LoopBody { block, sets: Cell::default() }))
     }
 
     /// Reads what stands between `for` and `in`, and the `in`.

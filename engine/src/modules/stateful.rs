@@ -5,6 +5,8 @@ use ytt_vm::{Args, Builtin, Module, Object, Result, Struct, Value, Vm};
 pub(crate) trait Stateful<'v>: Sized + 'v {
     /// With rows made by [`Builtin::of_object`].
     const MODULE: Module;
+    /// See [`Object::keeps_values`].
+    const KEEPS_VALUES: bool = true;
 
     /// Runs the function that `args.builtin` names.
     fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>>;
@@ -35,6 +37,10 @@ impl<'v, T: Stateful<'v>> Object<'v> for AsModule<T> {
 
     fn call(&'v self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         self.0.call(vm, args)
+    }
+
+    fn keeps_values(&self) -> bool {
+        T::KEEPS_VALUES
     }
 
     fn fields(&self) -> Option<&'v Struct<'v>> {

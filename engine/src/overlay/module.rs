@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, ptr};
 
-use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, fail};
+use ytt_vm::{Args, Builtin, Holder, Module, Result, Value, Vm, fail};
 use ytt_yaml::{Item, Kind, Node, Pos, Slice};
 
 use super::{Editor, Expectation, Overlay, Style, is_overlay_annotation, matcher::Matcher};
@@ -16,13 +16,13 @@ pub(super) static AND: Builtin = Builtin::new("overlay.and_op", run_matcher);
 pub(super) static OR: Builtin = Builtin::new("overlay.or_op", run_matcher);
 pub(super) static NOT: Builtin = Builtin::new("overlay.not_op", run_matcher);
 
-pub(crate) struct OverlayModule<'v> {
+pub(crate) struct OverlayModule {
     keeps_history: bool,
-    /// What `apply` returned last. It has no overlay annotations, so a loop need not search all of it again each turn.
-    last_result: Cell<&'v [Item<'v>]>,
+    /// What `apply` returned last. It has no overlay annotations, so a loop need not search it again.
+    last_result: Holder,
 }
 
-impl<'v> Stateful<'v> for OverlayModule<'v> {
+impl<'v> Stateful<'v> for OverlayModule {
     const MODULE: Module = Module {
         name: "overlay",
         functions: &[
@@ -36,6 +36,7 @@ impl<'v> Stateful<'v> for OverlayModule<'v> {
             Builtin::new("overlay.not_op", |vm, args| Ok(vm.bind(&NOT, args.exactly::<1>()?[0]))),
         ],
     };
+    const KEEPS_VALUES: bool = false;
 
     fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         let Some((left, rights)) = args.positional().split_first() else {
@@ -44,10 +45,13 @@ impl<'v> Stateful<'v> for OverlayModule<'v> {
         let (left, rights, pos) = (left.get(), rights.iter().map(Cell::get), vm.call_site());
         let overlay =
             Overlay { vm, style: Style::Annotated, keeps_history: self.keeps_history, drops_annotations: true };
-        let is_bare = matches!(left, Value::Fragment(_, items) if ptr::eq(items.get(), self.last_result.get()));
+        let is_bare = matches!(
+            (left, self.last_result.get(vm)),
+            (Value::Fragment(_, items), Some(Value::Fragment(_, last))) if ptr::eq(items.get(), last.get())
+        );
         let bare = |result| {
             let result = if is_bare { result } else { without_annotations(vm, result, is_overlay_annotation)? };
-            self.last_result.set(result.items().unwrap_or_default());
+            self.last_result.set(vm, vm.value(result))?;
             Ok(result)
         };
         match left {
@@ -60,9 +64,9 @@ impl<'v> Stateful<'v> for OverlayModule<'v> {
     }
 }
 
-impl OverlayModule<'_> {
+impl OverlayModule {
     pub fn new(keeps_history: bool) -> Self {
-        Self { keeps_history, last_result: Cell::new(&[]) }
+        Self { keeps_history, last_result: Holder::default() }
     }
 }
 

@@ -149,7 +149,7 @@ fn printed_lines_count_as_memory() {
 #[test]
 fn long_functions_cannot_run_past_the_memory_limit() {
     let body = "x = []\n".repeat(5000);
-    let looping = format!("for _ in range(600):\n{body}end");
+    let looping = format!("kept = []\nfor _ in range(600):\n{body}kept.append(x)\nend");
     let returning = format!("def f(n):\nn and f(n - 1)\n{body}end\nf(600)");
     for code in [looping, returning] {
         let refusal = run(&case(&format!("max-memory 30000000\n-- t.star\n{code}\nfail('reached')"))).unwrap_err();

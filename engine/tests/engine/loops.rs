@@ -10,6 +10,7 @@ use ytt_engine::{Diagnostics, File, Options, Program, Request};
 const SURROUNDINGS: &str = r#"#@ load("@ytt:data", "data")
 #@ load("@ytt:json", "json")
 #@ load("@ytt:overlay", "overlay")
+#@ load("@ytt:regexp", "regexp")
 #@ load("@ytt:struct", "struct")
 #@ load("@ytt:yaml", "yaml")
 #@ def nodes(x):
@@ -29,21 +30,34 @@ name:
 #@ def deep(n):
 #@   return [deep(n - 1), str(n)][1] if n else ""
 #@ end
-#@ def main():
+#@ def matched(x):
+#@overlay/match by=overlay.subset({"name": "0"}), expects=lambda n: [x, n] != []
+-
+  #@overlay/match missing_ok=True
+  also: #@ [str(x)]
+#@ end
+#@ def counter(x):
+#@   seen = [str(x)]
+#@   seen.append(lambda y=[x]: seen[:1] + y)
+#@   return seen
+#@ end
+START
 #@   kept, table, carried, text, pinned, i = [], {}, None, "-" * 300, [], 0
 #@   captured, has_late = "start", False
 #@   while False:
 #@     late = None
 #@   end
 #@   read = lambda: captured
+#@   calls, pair, keyed, base, patch = [], (0, 0), {0: 0}, [{"name": "0"}], []
 #@   for turn in range(6):
 #@     own = [str(turn)]
 BODY
 #@   end
-#@   return [kept, table, str(carried), text, read(), data.values, str(late) if has_late else None]
-#@ end
+#@   result = [kept, table, str(carried), text, read(), data.values, str(late) if has_late else None]
+#@   result += [[str(f()) for f in calls], pair[0] == pair[1], keyed[keyed.keys()[0]], overlay.apply(base, patch)]
+FINISH
 ---
-result: #@ main()
+result: #@ result
 "#;
 
 const VALUES: &str = "#@data/values\n---\nlists: [{a: [1]}, {a: [2]}, {a: [3]}]\n";
@@ -64,6 +78,8 @@ const VALUES_MADE: &[&str] = &[
     "struct.encode({str(n): n for n in range(i % 3, 40)})['20']",
     "yaml.decode(json.encode({'a': [i]}))",
     "nodes(i)",
+    "yaml.decode('a: !Ref x%d' % i)",
+    "regexp.replace('[0-9]', str(i), lambda digit: add([], digit)[0][0])",
     "overlay.apply(nodes(0), edit(i))",
     "add([], i)",
     "deep(i % 30)",
@@ -91,6 +107,13 @@ const USES: &[&str] = &[
     "i += len(str(carried)); carried = $",
     "carried = (lambda x: [x].index)($); i += len(str(carried))",
     "captured = $",
+    "calls = calls[-2:] + [counter($)[1]]; i += len(str(calls[0]()))",
+    "x = [$]; pair = (x, x)",
+    "pair[0].append(i) if pair[0] else None; i += len(str(pair[1]))",
+    "x = struct.make(a=$); pair = ([x], [x])",
+    "x = counter(i)[1]; keyed = {(x, 'k'): $}; keyed.update({n: n for n in range(i % 20)})",
+    "patch = matched($); base = overlay.apply(base, patch) if i % 4 == 0 and len(str(base)) < 99 else base",
+    "carried = [$]; carried.append(carried.append); carried.append(carried)",
     "text += str($)",
     "i += len(str(late)) if has_late else 0; late = $; has_late = True",
     "data.values.lists[i % 3].a.append($)",
@@ -114,9 +137,18 @@ fn block() -> impl Strategy<Value = String> {
     })
 }
 
+/// The loops are in a function, and then at the top level, where their variables are globals.
 fn render(body: &str, max_memory: u64) -> Result<String, Diagnostics> {
+    let in_function =
+        render_between("#@ def main():", body, "#@ return result\n#@ end\n#@ result = main()", max_memory)?;
+    assert_eq!(render_between("", body, "", max_memory)?, in_function);
+    Ok(in_function)
+}
+
+fn render_between(start: &str, body: &str, finish: &str, max_memory: u64) -> Result<String, Diagnostics> {
     let body: Vec<_> = body.lines().map(|line| format!("#@ {line}")).collect();
-    let files = vec![File::new("t.yml", SURROUNDINGS.replace("BODY", &body.join("\n"))), File::new("v.yml", VALUES)];
+    let template = SURROUNDINGS.replace("START", start).replace("BODY", &body.join("\n")).replace("FINISH", finish);
+    let files = vec![File::new("t.yml", template), File::new("v.yml", VALUES)];
     let mut request = Request::default();
     request.limits.max_memory = max_memory;
     let output = Program::new(files, &Options::default())?.render(&request).into_result()?;
@@ -137,7 +169,7 @@ proptest! {
 
 #[test]
 fn short_lived_values_take_no_more_memory_than_one_turn() {
-    for value in VALUES_MADE.iter().filter(|value| !value.contains("overlay") && !value.contains("nodes")) {
+    for value in VALUES_MADE.iter().filter(|value| !value.contains("nodes")) {
         let body = format!("for n in range(2000):\nx = {value}\ny = [x] * 40\ni = n % 50\nend");
         assert_eq!(render(&body, 2 << 20).err().map(|error| error.to_string()), None, "{value}");
     }
@@ -157,7 +189,27 @@ fn what_was_known_about_freed_memory_is_forgotten() {
 fn a_variable_that_is_first_set_in_a_turn_lasts_if_a_later_one_reads_it() {
     let turn = "fail(n) if n and previous != [str(n - 1)] else None\nprevious = [str(n)]";
     let clutter = "x = [n] * 9";
-    render(&format!("for n in range(3000):\n{clutter}\n{turn}\nend"), 1 << 30).unwrap();
+    render(&format!("while False:\nprevious = None\nend\nfor n in range(3000):\n{clutter}\n{turn}\nend"), 1 << 30)
+        .unwrap();
+}
+
+#[test]
+fn a_value_that_is_copied_in_each_turn_takes_the_memory_of_a_few() {
+    for (start, turn) in [
+        ("[]", "[n] + x"),
+        ("()", "x + (n,)"),
+        ("{}", "dict(x, **{str(n): n})"),
+        ("set([])", "x | set([n])"),
+        ("'a' * 20000", "x.replace('a', 'b', 1)"),
+        ("{str(k): 0 for k in range(1000)}", "overlay.apply(x, {str(n): n})"),
+    ] {
+        let body = format!("x = {start}\nfor n in range(1000 if turn else 0):\nx = {turn}\nend\ni = len(x)");
+        assert_eq!(
+            render(&format!("{body}\nif turn:\nbreak\nend"), 3 << 20).err().map(|it| it.to_string()),
+            None,
+            "{turn}"
+        );
+    }
 }
 
 #[test]

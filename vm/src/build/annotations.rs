@@ -1,8 +1,28 @@
 //! Annotations whose arguments are computed, and the side table that holds those.
 
+use std::cell::Cell;
+
 use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Meta, Pos};
 
 use crate::{Result, Value, Vm, interpreter::Arguments};
+
+/// A place in the side table, for an object to keep a value in that a loop may move.
+#[derive(Default)]
+pub struct Holder(Cell<Option<u32>>);
+
+impl Holder {
+    pub fn get<'v>(&self, vm: &Vm<'v>) -> Option<Value<'v>> {
+        self.0.get().map(|at| vm.held.borrow()[at as usize])
+    }
+
+    pub fn set<'v>(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
+        match self.0.get() {
+            Some(at) => vm.held.borrow_mut()[at as usize] = value,
+            None => self.0.set(Some(vm.add_held(value)?)),
+        }
+        Ok(())
+    }
+}
 
 impl<'v> Vm<'v> {
     /// The value of an annotation's argument.
@@ -19,11 +39,14 @@ impl<'v> Vm<'v> {
         if let Some(scalar) = value.as_scalar() {
             return Ok(ArgumentValue::Scalar(scalar));
         }
+        self.add_held(value).map(ArgumentValue::Held)
+    }
+
+    fn add_held(&self, value: Value<'v>) -> Result<u32> {
         self.keep(size_of::<Value>())?;
-        self.keep_everything();
         let mut held = self.held.borrow_mut();
         held.push(value);
-        Ok(ArgumentValue::Held(held.len() as u32 - 1))
+        Ok(held.len() as u32 - 1)
     }
 
     /// The item with these annotations in place of its own.

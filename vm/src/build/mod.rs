@@ -6,6 +6,7 @@ mod keys;
 mod nodes;
 mod text;
 
+pub use annotations::Holder;
 pub(crate) use nodes::Builder;
 
 use crate::Vm;

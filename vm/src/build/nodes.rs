@@ -154,7 +154,7 @@ impl<'v> Builder<'v> {
 
 impl<'v> Vm<'v> {
     pub(crate) fn begin_nodes(&self, instance: &'v Instance<'v>) {
-        // A function that builds nodes has no marks of its own, and leaves nothing in the builder but its anchors.
+        // A loop that builds nodes has no mark, and a finished function leaves nothing behind but its anchors.
         if !instance.anchors.is_empty() {
             self.keep_everything();
         }

@@ -41,7 +41,9 @@ impl Builtin {
     pub const fn of_object(name: &'static str) -> Self {
         Self::new(name, |vm, args| match args.receiver {
             Value::Object(object) => {
-                vm.keep_everything();
+                if object.keeps_values() {
+                    vm.keep_everything();
+                }
                 object.call(vm, args)
             }
             other => fail!("{} has no such method", other.type_name()),

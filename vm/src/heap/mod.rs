@@ -1,6 +1,7 @@
 //! Allocating in the arena, which never drops. What has a size that input decides is checked first.
 
 mod extent;
+mod mover;
 mod rewind;
 mod rope;
 
@@ -11,7 +12,8 @@ use smallvec::SmallVec;
 use ytt_compiler::diagnostic::{Kind, Problem};
 use ytt_yaml::Slice;
 
-pub(crate) use rewind::Marks;
+pub(crate) use mover::Mover;
+pub(crate) use rewind::{Marks, Roots};
 pub(crate) use rope::Ropes;
 
 use crate::{Cells, Error, List, Object, Result, Value, Vm, value::Fresh};

@@ -1,11 +1,12 @@
-//! Taking back what the turns of a loop allocated, if none of it can still be reached.
+//! Taking back what the turns of a loop allocated, but for what can still be reached.
 //!
-//! A loop puts a mark in the arena now and then. What was allocated since is young, and can only be reached from a
-//! variable that outlives a turn, or from something older that was written to. So every such write erases the mark,
-//! and if the mark is still there at the end of a turn, only the variables have to be looked at.
+//! A loop puts a mark in the arena. What is allocated after that is young, and can only be reached from a root (a
+//! variable that outlives a turn, or a held value) or from something older that was written to. Every such
+//! write erases the mark. If it is still there at the end of a later turn, what the roots need is copied aside, the
+//! arena goes back to the mark, and the copy moves in there.
 //!
 //! Whatever stores a reference in memory that exists already must call [`Vm::writing`] or [`Vm::keep_everything`].
-//! Debug builds rewind after every turn and overwrite what they take back, so that tests notice one that does not.
+//! Debug builds rewind as soon as they can and overwrite what they take back, so that tests notice one that does not.
 #![allow(unsafe_code)]
 
 use std::{
@@ -14,12 +15,19 @@ use std::{
     ptr,
 };
 
-use crate::{Value, Vm};
+use smallvec::SmallVec;
 
-/// How many bytes go by between two attempts: enough to pay for one, and few enough to stay in the processor's cache.
+use super::Mover;
+use crate::{Cells, Value, Vm};
+
+/// The fewest bytes between two attempts: enough to pay for one, and few enough to stay in the processor's cache.
 const STRIDE: usize = if cfg!(debug_assertions) { 1 } else { 16 << 10 };
+/// Each byte that is copied must free this many.
+const GAIN: usize = 4;
 /// How many bytes pay for looking at one slot of a table.
 const BYTES_PER_SLOT: usize = 16;
+
+pub(crate) type Roots<'v> = SmallVec<[&'v Cell<Value<'v>>; 8]>;
 
 /// The arena grows downwards, so what is younger than a mark lies below it, in the same chunk.
 pub(crate) struct Marks {
@@ -34,6 +42,20 @@ pub(crate) struct Marks {
 impl Marks {
     pub fn new() -> Self {
         Self { addresses: RefCell::default(), floor: Cell::new(0), young: Cell::new(usize::MAX) }
+    }
+
+    /// Whether `mark` is still there. If not, there is a new one at the end of `unused`, the chunk's free part.
+    fn confirm_or_add(&self, mark: usize, unused: Range<usize>) -> bool {
+        if self.floor.get() != unused.start {
+            self.erase_after(0);
+            self.floor.set(unused.start);
+        }
+        let is_there = self.erase_after(mark - 1) == Some(mark);
+        if !is_there {
+            self.addresses.borrow_mut().push(unused.end);
+            self.young.set(unused.len());
+        }
+        is_there
     }
 
     /// Erases the marks that are younger than what lies at `address`, and returns the last one that is left.
@@ -64,81 +86,76 @@ impl<'v> Vm<'v> {
         }
     }
 
-    /// Ends a turn of the loop that keeps its mark in `state`, which starts as `None`.
+    /// Ends a turn of a loop. `state` is its mark, which starts as `None`, and how many bytes to let go by.
     ///
     /// # Safety
-    /// Of the registers that the loop sets, only those among `lasting` may be read before they are set again.
+    /// Of the registers and globals that the loop sets, only `roots` may be read before they are set again.
     #[inline(always)]
-    pub(crate) unsafe fn end_turn<I>(&self, state: &Cell<Value<'v>>, lasting: impl FnOnce() -> I)
-    where
-        I: Iterator<Item = Value<'v>>,
-    {
+    pub(crate) unsafe fn end_turn(&self, state: Cells<'v>, roots: impl FnOnce() -> Roots<'v>) {
         let top = self.arena_top().addr();
-        match state.get() {
-            Value::Int(mark) if (mark as usize).wrapping_sub(top) < STRIDE => {}
+        let (mark, wait) = match (state[0].get(), state[1].get()) {
+            (Value::Int(mark), Value::Int(wait)) if (mark as usize).wrapping_sub(top) < wait as usize => return,
             // SAFETY: as the caller promises.
-            Value::Int(mark) => state.set(Value::Int(unsafe { self.rewind(mark as usize, lasting()) } as i64)),
-            _ => state.set(Value::Int(top as i64)),
-        }
+            (Value::Int(mark), Value::Int(wait)) => unsafe { self.rewind(mark as usize, wait as usize, roots) },
+            _ => (top, STRIDE),
+        };
+        state[0].set(Value::Int(mark as i64));
+        state[1].set(Value::Int(wait as i64));
     }
 
-    /// Goes back to `mark` if it can, and otherwise makes a new one. Returns the loop's mark from now on.
+    /// Goes back to `mark` if that pays, or makes a new one if it is gone. Returns the loop's next state.
     ///
     /// # Safety
     /// As for [`Vm::end_turn`]. The arena was at `mark` when this run of the loop ended an earlier turn.
     #[inline(never)]
-    unsafe fn rewind(&self, mark: usize, mut lasting: impl Iterator<Item = Value<'v>>) -> usize {
-        let (marks, top) = (&self.marks, self.arena_top());
-        let (floor, young) = (top.addr() - self.arena.chunk_capacity(), top.addr()..mark);
-        let slots = self.ropes.borrow().capacity() + self.key_indexes.borrow().capacity();
-        if mark.wrapping_sub(top.addr()) < slots * BYTES_PER_SLOT + lasting.size_hint().1.unwrap_or(0) {
-            return mark;
-        }
+    unsafe fn rewind(&self, mark: usize, wait: usize, roots: impl FnOnce() -> Roots<'v>) -> (usize, usize) {
+        let (top, capacity) = (self.arena_top().addr(), self.arena.chunk_capacity());
         self.outgrown.iter().for_each(|spare| spare.set(None));
-        if marks.floor.get() != floor {
-            marks.erase_after(0);
-            marks.floor.set(floor);
+        if !self.marks.confirm_or_add(mark, top - capacity..top) {
+            return (top, wait);
         }
-        if marks.erase_after(mark - 1) != Some(mark) || lasting.any(|value| value.lies_in(&young)) {
-            marks.addresses.borrow_mut().push(top.addr());
-            marks.young.set(top.addr() - floor);
-            return top.addr();
+        let (young, later) = (top..mark, (mark, 2 * (mark - top)));
+        let slots = self.ropes.borrow().capacity() + self.key_indexes.borrow().capacity() + self.held.borrow().len();
+        if young.len() < slots * BYTES_PER_SLOT {
+            return later;
         }
+        let roots = roots();
+        let mut values: SmallVec<[Value<'v>; 8]> = roots.iter().map(|root| root.get()).collect();
+        values.extend_from_slice(&self.held.borrow());
+        let mut move_from = |from, room| {
+            let mut mover = Mover::new(self.arena, from, room);
+            values.iter_mut().try_for_each(|value| mover.value(*value).map(|moved| *value = moved))
+        };
+        if move_from(young.clone(), capacity.min(young.len() / GAIN)).is_none() {
+            // SAFETY: nothing refers to the unfinished copy.
+            unsafe { self.free_down_to(top, top) };
+            return later;
+        }
+        let copy = self.arena_top().addr()..top;
+        // SAFETY: only the copy will be read again. It is far smaller than what lies between it and the mark, so it has
+        // moved there before anything overwrites it.
+        unsafe { self.free_down_to(mark, copy.end) };
+        move_from(copy.clone(), young.len()).expect("a copy can be copied");
+        roots.iter().zip(&values).for_each(|(root, value)| root.set(*value));
+        self.held.borrow_mut().copy_from_slice(&values[roots.len()..]);
         self.ropes.borrow_mut().forget(&young);
         self.key_indexes.borrow_mut().retain(|(items, _), _| !young.contains(&items.addr()));
-        // SAFETY: the mark is in this chunk, so those bytes are the last that were handed out, and nothing that will be
-        // read again refers to them. An arena takes back its last allocation when the vector that owns it is dropped.
+        (mark, STRIDE + 2 * GAIN * copy.len())
+    }
+
+    /// Hands back all that was allocated since the arena was at `mark`. Debug builds overwrite it, from `spoilt` on.
+    ///
+    /// # Safety
+    /// `mark` must be in the current chunk, and what is overwritten later must not be read again.
+    unsafe fn free_down_to(&self, mark: usize, spoilt: usize) {
+        let top = self.arena_top();
+        // SAFETY: those are the bytes that were handed out last. An arena takes back its last allocation when the vector
+        // that owns it is dropped.
         unsafe {
             if cfg!(debug_assertions) {
-                top.write_bytes(0xDD, young.len());
+                top.with_addr(spoilt).write_bytes(0xDD, mark - spoilt);
             }
-            drop(bumpalo::collections::Vec::from_raw_parts_in(top, 0, young.len(), self.arena));
+            drop(bumpalo::collections::Vec::from_raw_parts_in(top, 0, mark - top.addr(), self.arena));
         }
-        mark
-    }
-}
-
-impl Value<'_> {
-    /// Whether the value refers to those addresses itself. It may be a leftover, so nothing is read through it.
-    fn lies_in(self, addresses: &Range<usize>) -> bool {
-        fn address<T>(target: &T) -> usize {
-            ptr::from_ref(target).addr()
-        }
-        addresses.contains(&match self {
-            Self::None | Self::Bool(_) | Self::Int(_) | Self::Float(_) | Self::Builtin(_) | Self::Unbound => 0,
-            Self::Str(bytes) => bytes.as_ptr().addr(),
-            Self::Tuple(cells) => cells.as_ptr().addr(),
-            Self::Fragment(_, items) => items.as_ptr().addr(),
-            Self::BigInt(big) => address(big),
-            Self::List(list) => address(list),
-            Self::Dict(dict) | Self::Set(dict) => address(dict),
-            Self::Range(range) => address(range),
-            Self::Struct(fields) => address(fields),
-            Self::Function(closure) => address(closure),
-            Self::Bound(bound) => address(bound),
-            Self::Object(object) => address(object),
-            Self::Unknown(unknown) => address(unknown),
-            Self::Cell(cell) => address(cell),
-        })
     }
 }

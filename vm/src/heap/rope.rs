@@ -106,10 +106,10 @@ impl<'v> Vm<'v> {
 
     /// `first`, which is not empty, and then `more`. Call [`Vm::reserve`] first.
     pub fn concat_items(&self, first: &'v [Item<'v>], more: &[Item<'v>]) -> &'v [Item<'v>] {
-        self.keep_everything();
         let (ends, len) = (&mut self.ropes.borrow_mut().item_ends, first.len() + more.len());
         let (start, room, used) = match ends.remove(&first.as_ptr_range().end.addr()) {
             Some(Edge { at, room, used }) if room >= more.len() && used >= first.len() => {
+                self.writing(first);
                 // SAFETY: `first` lies in the buffer and ends at this edge.
                 (unsafe { at.cast::<Item>().sub(first.len()) }, room - more.len(), used + more.len())
             }

@@ -144,7 +144,7 @@ impl<'v> Interpreter<'_, 'v> {
                     attempt!(vm.charge(1));
                     frame.jump(to);
                 }
-                Op::EndTurn { mark, depth } => frame.end_turn(vm, mark, depth),
+                Op::EndTurn { state, roots } => frame.end_turn(vm, state, roots),
                 Op::JumpIf { when, test, to } => {
                     let truth = if let Bool(truth) = frame.peek(test) { truth } else { attempt!(frame.get(test).truth()) };
                     if truth == when {

@@ -3,11 +3,11 @@
 
 use std::cell::Cell;
 
-use ytt_compiler::bytecode::{Op, Reg, Target, Unit};
+use ytt_compiler::bytecode::{Op, Reg, Root, Target, Unit};
 use ytt_yaml::{Bytes, Pos};
 
 use super::stack::Activation;
-use crate::{Cells, Closure, Value, Vm, value::Fresh};
+use crate::{Cells, Closure, Value, Vm, heap::Roots, value::Fresh};
 
 /// Small enough to stay in machine registers, as long as nothing takes its address.
 #[derive(Clone, Copy)]
@@ -98,15 +98,17 @@ impl<'v> Frame<'v> {
     }
 
     #[inline(always)]
-    pub fn end_turn(&self, vm: &Vm<'v>, mark: Reg, depth: u16) {
-        let (closure, registers) = (self.closure, self.registers);
-        let lasting = move || {
-            let depths = closure.function.loop_depths;
-            let variables = Self { closure, registers, next: std::ptr::null() }.run(0, depths.len());
-            variables.iter().zip(depths).filter(move |(_, own)| **own < depth).map(|(variable, _)| variable.get())
+    pub fn end_turn(&self, vm: &Vm<'v>, state: Reg, roots: u32) {
+        let frame = self.detached();
+        let roots = move || {
+            let cell = |root: &Root| match *root {
+                Root::Register(register) => frame.cell(register),
+                Root::Global(slot) => &frame.closure.globals[slot as usize],
+            };
+            frame.unit().roots[roots as usize].iter().map(cell).collect::<Roots>()
         };
-        // SAFETY: that is what the compiler's depths say, and no temporary lasts from one statement to the next.
-        unsafe { vm.end_turn(self.cell(mark), lasting) }
+        // SAFETY: the compiler lists the variables, and no temporary lasts from one statement to the next.
+        unsafe { vm.end_turn(self.run(state, 2), roots) }
     }
 
     #[inline(always)]

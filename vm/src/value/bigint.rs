@@ -3,14 +3,18 @@
 use num_bigint::Sign;
 use num_traits::{FromPrimitive, ToPrimitive};
 
-use crate::{Result, Value, Vm};
+use crate::{Result, Value, Vm, heap::Mover};
 
 pub struct BigInt<'v> {
     sign: Sign,
     digits: &'v [u32],
 }
 
-impl BigInt<'_> {
+impl<'v> BigInt<'v> {
+    pub(crate) fn copied_by(&self, mover: &mut Mover<'v>) -> Option<Self> {
+        Some(Self { digits: mover.copy(self.digits)?, ..*self })
+    }
+
     pub(crate) fn get(&self) -> num_bigint::BigInt {
         num_bigint::BigInt::from_slice(self.sign, self.digits)
     }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use ytt_yaml::{Bytes, KeyIndex, Slice};
 
 use super::{Fresh, Guard};
-use crate::{Cells, Result, Value, Vm};
+use crate::{Cells, Result, Value, Vm, heap::Mover};
 
 const NAME: &str = "hash table";
 
@@ -98,6 +98,18 @@ impl<'v> Dict<'v> {
             guard: Guard::default(),
             is_lent: Cell::new(false),
         }
+    }
+
+    pub(crate) fn copied_by(&self, mover: &mut Mover<'v>) -> Option<Self> {
+        let (buffer, index) = (mover.copy(&self.buffer.get())?, mover.copy(&self.index.get())?);
+        let [used, live, first] = [&self.used, &self.live, &self.first].map(Cell::clone);
+        let index = Cell::new(Slice::new(index));
+        Some(Self { used, live, first, index, guard: self.guard.clone(), ..Self::holding(buffer) })
+    }
+
+    /// The keys and values, those of removed entries too.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &'v Cell<Value<'v>>> + use<'v> {
+        self.taken().iter().flat_map(|entry| &entry.0)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::{Error, Result, error};
 const FROZEN: u32 = 1 << 31;
 
 /// Whether a collection is frozen, and how many loops are going over it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Guard(Cell<u32>);
 
 impl Guard {

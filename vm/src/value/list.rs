@@ -8,7 +8,7 @@ use std::cell::Cell;
 use ytt_yaml::Slice;
 
 use super::{Fresh, Guard};
-use crate::{Cells, Result, Value, Vm};
+use crate::{Cells, Result, Value, Vm, heap::Mover};
 
 /// Shorter lists are cheaper to copy than to share.
 const WORTH_SHARING: usize = 16;
@@ -25,6 +25,10 @@ impl<'v> List<'v> {
     pub(crate) fn new(cells: Cells<'v>) -> Self {
         let (buffer, len) = (Cell::new(Slice::new(cells)), Cell::new(cells.len() as u32));
         Self { buffer, len, guard: Guard::default(), shared: Cell::new(false) }
+    }
+
+    pub(crate) fn copied_by(&self, mover: &mut Mover<'v>) -> Option<Self> {
+        Some(Self { guard: self.guard.clone(), ..Self::new(mover.copy(self.items())?) })
     }
 
     /// The elements as they are now, for reading only.

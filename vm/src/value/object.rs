@@ -28,6 +28,11 @@ pub trait Object<'v> {
         fail!("{} has no .{} method", self.type_name(), args.builtin.member)
     }
 
+    /// Whether a call may leave a reference anywhere but in its result, in the VM, or in a [`crate::Holder`].
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
     /// The members that are read, not called.
     fn fields(&self) -> Option<&'v Struct<'v>> {
         None

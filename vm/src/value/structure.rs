@@ -5,10 +5,10 @@
 
 use std::cell::Cell;
 
-use ytt_yaml::{Bytes, Item, Node, Pos};
+use ytt_yaml::{Bytes, Item, Node, Pos, Slice};
 
 use super::Fresh;
-use crate::{Cells, Result, Value, Vm};
+use crate::{Cells, Result, Value, Vm, heap::Mover};
 
 pub struct Struct<'v> {
     /// The keys, which are strings. In a view, the values too.
@@ -76,6 +76,15 @@ impl<'v> Vm<'v> {
 }
 
 impl<'v> Struct<'v> {
+    pub(crate) fn copied_by(&self, mover: &mut Mover<'v>) -> Option<Self> {
+        let (items, values) = (mover.items(Slice::new(self.items))?.get(), &*mover.copy(self.cells())?);
+        Some(Self { items, values: Cell::new(values), ..*self })
+    }
+
+    pub(crate) fn cells(&self) -> Cells<'v> {
+        self.values.get()
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.items.len()
     }

@@ -28,6 +28,7 @@ impl<'v> Stateful<'v> for Regexp<'v> {
         name: "regexp",
         functions: &[Builtin::of_object("regexp.match"), Builtin::of_object("regexp.replace")],
     };
+    const KEEPS_VALUES: bool = false;
 
     fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         let prepare = |pattern, text| -> Result<_> {
