@@ -48,13 +48,13 @@ START
 #@     late = None
 #@   end
 #@   read = lambda: captured
-#@   calls, pair, keyed, base, patch = [], (0, 0), {0: 0}, [{"name": "0"}], []
+#@   calls, pair, twins, keyed, base, patch = [], (0, 0), (0, 0), {0: 0}, [{"name": "0"}], []
 #@   for turn in range(6):
 #@     own = [str(turn)]
 BODY
 #@   end
 #@   result = [kept, table, str(carried), text, read(), data.values, str(late) if has_late else None]
-#@   result += [[str(f()) for f in calls], pair[0] == pair[1], keyed[keyed.keys()[0]], overlay.apply(base, patch)]
+#@   result += [[str(f()) for f in calls], str(pair), keyed[keyed.keys()[0]], overlay.apply(base, patch)]
 FINISH
 ---
 result: #@ result
