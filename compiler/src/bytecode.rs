@@ -35,6 +35,8 @@ pub enum Op {
     LoadInt { dst: Reg, value: i32 },
     /// dst = `strings[string]`
     LoadString { dst: Reg, string: u32 },
+    /// first, … = `strings[string]`, …
+    LoadStrings { first: Reg, count: u16, string: u32 },
     /// dst = `numbers[number]`
     LoadNumber { dst: Reg, number: u32 },
     /// dst = the builtin function with that id
@@ -96,6 +98,8 @@ pub enum Op {
     JumpIfCompare { op: CompareOp, when: bool, a: Reg, b: Reg, to: Target },
     /// Jumps if (a `op` value) == when
     JumpIfCompareInt { op: CompareOp, when: bool, a: Reg, value: i16, to: Target },
+    /// Jumps if (a == `strings[string]`) == when
+    JumpIfString { when: bool, a: Reg, string: u32, to: Target },
 
     /// Starts a loop over src, with its state in `state` and the next register, and locks src against change.
     IterStart { state: Reg, src: Reg },
@@ -141,6 +145,8 @@ pub enum Op {
     MakeFunction { dst: Reg, defaults: Reg, function: u32 },
     /// dst = callee(first, …), with `count` positional arguments and then those of `shapes[shape]`
     Call { dst: Reg, callee: Reg, first: Reg, count: u8, shape: u32 },
+    /// As `Call`, for `globals[slot]`, which surely has a value
+    CallGlobal { dst: Reg, slot: u16, first: Reg, count: u8, shape: u32 },
     /// As `Call`, for the builtin function with that id
     CallBuiltin { dst: Reg, builtin: u16, first: Reg, count: u8, shape: u32 },
     /// As `Call`, for the attribute `methods[method]` of `receiver`
@@ -348,9 +354,9 @@ impl Op {
     /// Whether the instruction commonly allocates.
     pub(crate) fn makes_values(self) -> bool {
         use Op::*;
-        matches!(self, Call { .. } | CallBuiltin { .. } | CallMethod { .. } | Interpolate { .. } | Slice { .. })
-            || matches!(self, MakeList { .. } | MakeTuple { .. } | MakeDict { .. } | LoadString { .. })
-            || matches!(self, Binary { op: BinaryOp::Or, .. })
+        matches!(self, Call { .. } | CallGlobal { .. } | CallBuiltin { .. } | CallMethod { .. } | Interpolate { .. })
+            || matches!(self, MakeList { .. } | MakeTuple { .. } | MakeDict { .. } | Slice { .. })
+            || matches!(self, LoadString { .. } | LoadStrings { .. } | Binary { op: BinaryOp::Or, .. })
     }
 
     /// Where the instruction may jump to.
@@ -361,6 +367,7 @@ impl Op {
             | Self::JumpIf { to, .. }
             | Self::JumpIfCompare { to, .. }
             | Self::JumpIfCompareInt { to, .. }
+            | Self::JumpIfString { to, .. }
             | Self::IterNext { body: to, .. }
             | Self::RangeNext { body: to, .. } => Some(to),
             _ => None,

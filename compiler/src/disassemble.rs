@@ -45,14 +45,16 @@ fn listing(unit: &Unit, function: &Function, lines: &[&[u8]], vocabulary: Vocabu
 fn meaning(unit: &Unit, op: Op, vocabulary: Vocabulary) -> Option<String> {
     use Op::*;
     let string = |index: u32| node(Node::Str(unit.strings[index as usize]));
+    let strings = |first: u32, count: u32| (first..first + count).map(string).collect::<Vec<_>>().join(", ");
     Some(match op {
         LoadString { string: at, .. }
         | Interpolate { string: at, .. }
+        | JumpIfString { string: at, .. }
         | IndexString { string: at, .. }
         | WriteString { string: at } => string(at),
-        MakeDict { count: count @ 1.., keys, .. } => {
-            (keys..keys + u32::from(count)).map(string).collect::<Vec<_>>().join(", ")
-        }
+        MakeDict { count: count @ 1.., keys, .. } => strings(keys, count.into()),
+        LoadStrings { count, string: at, .. } => strings(at, count.into()),
+        CallGlobal { slot, .. } => unit.globals[usize::from(slot)].name.escape_debug().to_string(),
         LoadNumber { number, .. } => node(unit.numbers[number as usize]),
         LoadBuiltin { builtin, .. } | CallBuiltin { builtin, .. } => vocabulary.builtins[usize::from(builtin)].into(),
         LoadGlobal { slot, .. } | StoreGlobal { slot, .. } => {

@@ -38,7 +38,8 @@ fn register_end(unit: &Unit, function: &Function, op: Op) -> usize {
         LoadNone { dst: a } | LoadBool { dst: a, .. } | LoadInt { dst: a, .. } | LoadString { dst: a, .. }
         | LoadNumber { dst: a, .. } | LoadBuiltin { dst: a, .. } | LoadGlobal { dst: a, .. } | StoreGlobal { src: a, .. }
         | Unbind { reg: a } | CheckBound { reg: a, .. } | MakeCell { reg: a } | LoadCaptured { dst: a, .. }
-        | JumpIf { test: a, .. } | JumpIfCompareInt { a, .. } | Return { src: a } | EndNodes { dst: a }
+        | JumpIf { test: a, .. } | JumpIfCompareInt { a, .. } | JumpIfString { a, .. }
+        | Return { src: a } | EndNodes { dst: a }
         | SetValue { src: a } | SetKey { src: a } | BeginText { mark: a } | WriteValue { src: a } => each(&[a]),
         Move { dst, src: a } | LoadCell { dst, cell: a, .. } | StoreCell { cell: dst, src: a } | AddInt { dst, a, .. }
         | SubtractInt { dst, a, .. } | MultiplyInt { dst, a, .. } | FloorDivideInt { dst, a, .. }
@@ -64,7 +65,8 @@ fn register_end(unit: &Unit, function: &Function, op: Op) -> usize {
         RangeNext { state, dst, .. } => each(&[dst]).max(row(state, 3)),
         Slice { dst, object, first } => each(&[dst, object]).max(row(first, 3)),
         Call { dst, callee, first, count, shape } => each(&[dst, callee]).max(call(first, count, shape)),
-        CallBuiltin { dst, first, count, shape, .. } => each(&[dst]).max(call(first, count, shape)),
+        LoadStrings { first, count, .. } => row(first, count.into()),
+        CallBuiltin { dst, first, count, shape, .. } | CallGlobal { dst, first, count, shape, .. } => each(&[dst]).max(call(first, count, shape)),
         CallMethod { dst, receiver, first, count, method } => {
             each(&[dst, receiver]).max(call(first, count, unit.methods[method as usize].shape))
         }

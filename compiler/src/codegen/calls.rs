@@ -6,20 +6,35 @@ use crate::context::append;
 use crate::syntax::ast::{Arguments, Binding, Expr, ExprKind, Function, Suffix, SuffixKind};
 use crate::syntax::token::Literal;
 
-fn builtin(expression: &Expr) -> Option<u16> {
+/// A function that a call can name without loading it first.
+#[derive(Clone, Copy)]
+enum Known {
+    Builtin(u16),
+    Global(u16),
+}
+
+fn known(expression: &Expr) -> Option<Known> {
     let ExprKind::Name(name) = expression.kind else { return None };
-    if let Binding::Builtin(id) = name.binding.get() { Some(id) } else { None }
+    match name.binding.get() {
+        Binding::Builtin(id) => Some(Known::Builtin(id)),
+        Binding::Global { slot, copy: None, may_be_unbound: false } => slot.try_into().ok().map(Known::Global),
+        _ => None,
+    }
 }
 
 impl Generator<'_, '_> {
     pub fn postfix(&mut self, base: &Expr, mut suffixes: &[Suffix], dst: Reg) {
         let partial = self.workspace(dst);
         let result = |rest: &[Suffix]| if rest.is_empty() { dst } else { partial };
-        let mut object = match (builtin(base), suffixes) {
-            (Some(builtin), [Suffix { kind: SuffixKind::Call(arguments), line }, rest @ ..]) => {
+        let mut object = match (known(base), suffixes) {
+            (Some(callee), [Suffix { kind: SuffixKind::Call(arguments), line }, rest @ ..]) => {
                 let first = self.scoped(|generator| generator.gather(arguments.values));
                 let Arguments { positional_count: count, shape, .. } = **arguments;
-                self.emit(Op::CallBuiltin { dst: result(rest), builtin, first, count, shape }, *line);
+                let op = match callee {
+                    Known::Builtin(builtin) => Op::CallBuiltin { dst: result(rest), builtin, first, count, shape },
+                    Known::Global(slot) => Op::CallGlobal { dst: result(rest), slot, first, count, shape },
+                };
+                self.emit(op, *line);
                 suffixes = rest;
                 partial
             }
@@ -69,7 +84,8 @@ impl Generator<'_, '_> {
         let ExprKind::Postfix(base, [Suffix { kind: SuffixKind::Call(arguments), .. }]) = source.kind else {
             return None;
         };
-        let is_range = self.context.options.vocabulary.builtins[usize::from(builtin(base)?)] == "range";
+        let builtins = self.context.options.vocabulary.builtins;
+        let is_range = matches!(known(base)?, Known::Builtin(id) if builtins[usize::from(id)] == "range");
         (is_range && arguments.shape == 0 && (1..=3).contains(&arguments.values.len())).then_some(arguments.values)
     }
 

@@ -2,7 +2,7 @@
 
 use super::generator::{Generator, Label};
 use super::variables::{adjacent_homes, is_surely_bound};
-use crate::bytecode::{BinaryOp, Op, Reg, UnaryOp};
+use crate::bytecode::{BinaryOp, CompareOp, Op, Reg, UnaryOp};
 use crate::syntax::ast::{Binding, Expr, ExprKind, Operation};
 use crate::syntax::token::Literal;
 
@@ -55,7 +55,7 @@ impl Generator<'_, '_> {
             }
             ExprKind::Literal(Literal::Int(value)) => self.emit(Op::LoadInt { dst, value }, line),
             ExprKind::Literal(Literal::Number(number)) => self.emit(Op::LoadNumber { dst, number }, line),
-            ExprKind::Literal(Literal::String(string)) => self.emit(Op::LoadString { dst, string }, line),
+            ExprKind::Literal(Literal::String(string)) => self.load_string(dst, string, line),
             ExprKind::List(elements) => self.list(elements, dst, line),
             ExprKind::Tuple(elements) => self.tuple(elements, dst, line),
             ExprKind::Dict(entries) => self.dict(entries, dst, line),
@@ -162,6 +162,11 @@ impl Generator<'_, '_> {
                 return self.place(end);
             }
             ExprKind::Name(name) if matches!(name.binding.get(), Binding::Bool(value) if value != when) => return,
+            ExprKind::Compare(
+                op @ (CompareOp::Equal | CompareOp::NotEqual),
+                left,
+                &Expr { kind: ExprKind::Literal(Literal::String(string)), .. },
+            ) => Op::JumpIfString { when: when == (op == CompareOp::Equal), a: self.operand(left), string, to },
             ExprKind::Compare(op, left, right) => {
                 let a = self.operand(left);
                 match small_int(right).and_then(|value| i16::try_from(value).ok()) {

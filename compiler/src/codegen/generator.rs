@@ -159,6 +159,22 @@ impl<'p, 'a> Generator<'p, 'a> {
         if usize::from(dst) < self.variable_count { self.temporary() } else { dst }
     }
 
+    /// Joins the instruction before, if that loads the string before into the register before.
+    pub fn load_string(&mut self, dst: Reg, string: u32, line: u32) {
+        let follows = self.here() > 0 && self.last_target != Some(self.here());
+        let (first, count, start) = match self.draft.code.last().filter(|_| follows) {
+            Some(&Op::LoadString { dst, string }) => (dst, 1, string),
+            Some(&Op::LoadStrings { first, count, string }) => (first, count, string),
+            _ => (dst, 0, string),
+        };
+        match self.draft.code.last_mut() {
+            Some(last) if count > 0 && first.checked_add(count) == Some(dst) && start + u32::from(count) == string => {
+                *last = Op::LoadStrings { first, count: count + 1, string: start };
+            }
+            _ => self.emit(Op::LoadString { dst, string }, line),
+        }
+    }
+
     pub fn copy(&mut self, dst: Reg, src: Reg, line: u32) {
         if dst != src {
             self.emit(Op::Move { dst, src }, line);

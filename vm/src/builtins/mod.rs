@@ -73,8 +73,14 @@ fn method_id(name: &str) -> u32 {
 /// The method of a string, list, dict or set that [`method_id`] found.
 #[inline]
 pub(crate) fn method_by_id(receiver: Value<'_>, id: u32) -> Option<&'static Builtin> {
-    let table = table_of(receiver)?;
-    METHODS[table].get(usize::from((id >> (8 * table)) as u8))
+    let [of_string, of_list, of_dict, of_set] = id.to_le_bytes().map(usize::from);
+    match receiver {
+        Value::Str(_) => string::METHODS.get(of_string),
+        Value::List(_) => list::METHODS.get(of_list),
+        Value::Dict(_) => dict::METHODS.get(of_dict),
+        Value::Set(_) => dict::SET_METHODS.get(of_set),
+        _ => None,
+    }
 }
 
 /// Whether a list's method with that id is `append`, which the interpreter runs itself.

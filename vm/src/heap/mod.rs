@@ -16,7 +16,7 @@ pub(crate) use mover::Mover;
 pub(crate) use rewind::{Marks, Roots};
 pub(crate) use rope::Ropes;
 
-use crate::{Cells, Error, List, Object, Result, Value, Vm, value::Fresh};
+use crate::{Cells, Error, List, Object, Result, Value, Vm};
 
 #[cold]
 pub(crate) fn out_of_memory<E>(_: E) -> Error {
@@ -57,13 +57,6 @@ impl<'v> Vm<'v> {
     #[inline]
     pub fn cells(&self, values: &[Value<'v>]) -> Result<Cells<'v>> {
         Ok(self.slice_with(values.len(), |at| Cell::new(values[at]))?)
-    }
-
-    #[inline(always)]
-    pub fn copy_cells(&self, cells: &[Cell<Value<'v>>]) -> Result<Cells<'v>> {
-        let copy = self.cells_of(cells.len(), Value::None)?;
-        copy.iter().zip(cells).for_each(|(to, from)| to.copy(from));
-        Ok(copy)
     }
 
     pub fn str(&self, text: &str) -> Result<&'v str> {

@@ -77,7 +77,7 @@ impl<'v> Mover<'v> {
         let copy = *self.values.entry(place).or_insert(copy);
         let mut update = |cell: &Cell<Value<'v>>| self.value(cell.get()).map(|moved| cell.set(moved));
         match copy {
-            Value::Dict(dict) | Value::Set(dict) => dict.cells().try_for_each(update),
+            Value::Dict(dict) | Value::Set(dict) => dict.cells().iter().try_for_each(update),
             Value::Struct(fields) => fields.cells().iter().try_for_each(update),
             Value::Function(closure) => closure.defaults.iter().chain(closure.captures).try_for_each(update),
             Value::Cell(cell) => update(cell),

@@ -92,6 +92,16 @@ impl<'v> Interpreter<'_, 'v> {
                 }
             };
         }
+        macro_rules! call_from {
+            ($dst:ident, $callee:expr, $first:ident, $count:ident, $shape:ident) => {
+                if let (0, Value::Function(closure)) = ($shape, $callee.get()) {
+                    enter!($dst, closure, Arguments { values: frame.run($first, $count.into()), keywords: &[] });
+                } else {
+                    let arguments = attempt!(vm.arguments(&frame, $first, $count, $shape));
+                    call!($dst, $callee.get(), arguments);
+                }
+            };
+        }
         macro_rules! load_cell {
             ($dst:ident, $cell:expr, $name:ident) => {
                 match $cell {
@@ -109,6 +119,10 @@ impl<'v> Interpreter<'_, 'v> {
                 Op::LoadBool { dst, value } => frame.set(dst, Bool(value)),
                 Op::LoadInt { dst, value } => frame.set(dst, Int(value.into())),
                 Op::LoadString { dst, string } => frame.cell(dst).set_string(frame.string(string)),
+                Op::LoadStrings { first, count, string } => {
+                    let strings = frame.closure.strings.get(string as usize..).unwrap_or_default();
+                    frame.run(first, count.into()).iter().zip(strings).for_each(|(cell, &string)| cell.set_string(string));
+                }
                 Op::LoadGlobal { dst, slot } => {
                     let global = &frame.closure.globals[slot as usize];
                     if matches!(global.get(), Value::Unbound) {
@@ -160,6 +174,15 @@ impl<'v> Interpreter<'_, 'v> {
                     let truth = match frame.peek(a) {
                         Int(a) if !matches!(op, CompareOp::In | CompareOp::NotIn) => holds(op, a.cmp(&value.into())),
                         _ => attempt!(vm.compare_out_of_line(op, frame.cell(a), &Int(value.into()).into())),
+                    };
+                    if truth == when {
+                        frame.jump(to);
+                    }
+                }
+                Op::JumpIfString { when, a, string, to } => {
+                    let truth = match (frame.peek(a), frame.string(string)) {
+                        (Value::Str(a), b) if b.len() < SHORT => a.same(b),
+                        (_, b) => attempt!(vm.compare_out_of_line(CompareOp::Equal, frame.cell(a), &Value::Str(b).into())),
                     };
                     if truth == when {
                         frame.jump(to);
@@ -253,12 +276,9 @@ impl<'v> Interpreter<'_, 'v> {
                     attempt!(vm.read_attribute(frame.cell(object), frame.unit().names[name as usize], frame.cell(dst)));
                 }
 
-                Op::Call { dst, callee, first, count, shape: 0 } if let Value::Function(closure) = frame.peek(callee) => {
-                    enter!(dst, closure, Arguments { values: frame.run(first, count.into()), keywords: &[] });
-                }
-                Op::Call { dst, callee, first, count, shape } => {
-                    let arguments = attempt!(vm.arguments(&frame, first, count, shape));
-                    call!(dst, frame.peek(callee), arguments);
+                Op::Call { dst, callee, first, count, shape } => call_from!(dst, frame.cell(callee), first, count, shape),
+                Op::CallGlobal { dst, slot, first, count, shape } => {
+                    call_from!(dst, frame.closure.globals[usize::from(slot)], first, count, shape);
                 }
                 Op::CallBuiltin { dst, builtin: builtins::LEN, first, count: 1, shape: 0 }
                     if let Some(len) = frame.peek(first).length() => frame.set(dst, Int(len as i64)),

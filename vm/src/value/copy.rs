@@ -10,6 +10,7 @@ use std::{cell::Cell, mem::MaybeUninit};
 use ytt_yaml::{Bytes, Slice};
 
 use super::{Cells, Value};
+use crate::{Result, Vm};
 
 pub(crate) trait Fresh<'v> {
     /// As `get`.
@@ -49,24 +50,52 @@ impl<'v> Fresh<'v> for Cell<Value<'v>> {
     #[inline(always)]
     fn set_string(&self, bytes: Bytes<'v>) {
         // SAFETY: a string holds bytes.
-        unsafe { set_slice(self, &Value::str(""), bytes) }
+        unsafe { set_slice(self.as_ptr(), &Value::str(""), bytes) }
     }
 
     #[inline(always)]
     fn set_tuple(&self, cells: Cells<'v>) {
         // SAFETY: a tuple holds cells.
-        unsafe { set_slice(self, &Value::Tuple(Slice::new(&[])), Slice::new(cells)) }
+        unsafe { set_slice(self.as_ptr(), &Value::Tuple(Slice::new(&[])), Slice::new(cells)) }
+    }
+}
+
+impl<'v> Vm<'v> {
+    #[inline(always)]
+    pub fn copy_cells(&self, cells: &[Cell<Value<'v>>]) -> Result<Cells<'v>> {
+        let copy = self.slice_with(cells.len(), |_| MaybeUninit::<Cell<Value<'v>>>::uninit())?;
+        // SAFETY: each cell is given a value.
+        unsafe {
+            copy.iter_mut().zip(cells).for_each(|(to, from)| copy_pieces(from.as_ptr(), to.as_mut_ptr().cast()));
+            Ok(copy.assume_init_ref())
+        }
+    }
+
+    /// Each of `values` after its key. There must be as many keys.
+    #[inline(always)]
+    pub(super) fn pair_up(&self, keys: &[Bytes<'v>], values: Cells<'v>) -> Result<&'v [[Cell<Value<'v>>; 2]]> {
+        let keys = &keys[..values.len()];
+        let pairs = self.slice_with(values.len(), |_| MaybeUninit::<[Cell<Value<'v>>; 2]>::uninit())?;
+        // SAFETY: both cells of each pair are given a value.
+        unsafe {
+            for ((pair, &key), value) in pairs.iter_mut().zip(keys).zip(values) {
+                let pair = pair.as_mut_ptr().cast::<Value<'v>>();
+                set_slice(pair, &Value::str(""), key);
+                copy_pieces(value.as_ptr(), pair.add(1));
+            }
+            Ok(pairs.assume_init_ref())
+        }
     }
 }
 
 /// # Safety
-/// The only field of the variant that `like` is must be a `Slice<T>`.
+/// `to` must be valid for writes, and the only field of the variant that `like` is must be a `Slice<T>`.
 #[inline(always)]
-unsafe fn set_slice<'v, T>(cell: &Cell<Value<'v>>, like: &Value<'v>, slice: Slice<'v, T>) {
+unsafe fn set_slice<'v, T>(to: *mut Value<'v>, like: &Value<'v>, slice: Slice<'v, T>) {
     // SAFETY: `repr(u8)` puts the tag at 0 and such a field at 4, and nothing holds a reference into a cell.
     unsafe {
-        cell.as_ptr().cast::<u8>().write(std::ptr::from_ref(like).cast::<u8>().read());
-        cell.as_ptr().byte_add(4).cast::<Slice<'v, T>>().write(Slice::new(slice.get()));
+        to.cast::<u8>().write(std::ptr::from_ref(like).cast::<u8>().read());
+        to.byte_add(4).cast::<Slice<'v, T>>().write(Slice::new(slice.get()));
     }
 }
 

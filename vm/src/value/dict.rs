@@ -12,8 +12,7 @@ use crate::{Cells, Result, Value, Vm, heap::Mover};
 const NAME: &str = "hash table";
 
 /// A key and its value, laid out as a tuple's elements are.
-#[derive(Clone)]
-pub(crate) struct Entry<'v>([Cell<Value<'v>>; 2]);
+type Entry<'v> = [Cell<Value<'v>>; 2];
 
 /// One place in the index, which uses linear probing and is at most half full.
 #[derive(Clone, Copy, Default)]
@@ -36,26 +35,12 @@ pub struct Dict<'v> {
     is_lent: Cell<bool>,
 }
 
-impl<'v> Entry<'v> {
-    #[inline]
-    fn spare() -> Self {
-        Self([Cell::new(Value::Unbound), Cell::new(Value::None)])
-    }
+const KEY: usize = 0;
+const VALUE: usize = 1;
 
-    #[inline]
-    fn key(&self) -> &Cell<Value<'v>> {
-        &self.0[0]
-    }
-
-    #[inline]
-    fn value(&self) -> &Cell<Value<'v>> {
-        &self.0[1]
-    }
-
-    #[inline]
-    fn is_live(&self) -> bool {
-        !matches!(self.key().get(), Value::Unbound)
-    }
+#[inline]
+fn is_live(entry: &Entry<'_>) -> bool {
+    !matches!(entry[KEY].get(), Value::Unbound)
 }
 
 impl<'v> Vm<'v> {
@@ -71,12 +56,7 @@ impl<'v> Vm<'v> {
     /// A dict of `values`, under as many of `keys`, which are distinct.
     #[inline(always)]
     pub(crate) fn record(&self, keys: &[Bytes<'v>], values: Cells<'v>) -> Result<&'v Dict<'v>> {
-        let entries = self.slice_with(values.len(), |_| Entry::spare())?;
-        for ((entry, &key), value) in entries.iter().zip(keys).zip(values) {
-            entry.key().set_string(key);
-            entry.value().copy(value);
-        }
-        let dict = self.alloc(Dict::holding(entries));
+        let dict = self.alloc(Dict::holding(self.pair_up(keys, values)?));
         if values.len() > KeyIndex::SCAN_LIMIT {
             dict.build_index(self)?;
         }
@@ -108,8 +88,8 @@ impl<'v> Dict<'v> {
     }
 
     /// The keys and values, those of removed entries too.
-    pub(crate) fn cells(&self) -> impl Iterator<Item = &'v Cell<Value<'v>>> + use<'v> {
-        self.taken().iter().flat_map(|entry| &entry.0)
+    pub(crate) fn cells(&self) -> Cells<'v> {
+        self.taken().as_flattened()
     }
 
     #[inline]
@@ -120,14 +100,14 @@ impl<'v> Dict<'v> {
     /// The keys and values as they are now. It does not stop the dict from changing.
     #[inline]
     pub fn entries(&self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> + use<'v> {
-        self.live_entries().map(|entry| (entry.key().get(), entry.value().get()))
+        self.live_entries().map(|entry| (entry[KEY].get(), entry[VALUE].get()))
     }
 
     /// What `items()` says.
     pub(crate) fn pairs(&self, vm: &Vm<'v>) -> Result<Cells<'v>> {
         self.is_lent.set(true);
         let pairs = vm.cells_of(self.count(), Value::None)?;
-        self.live_entries().zip(pairs).for_each(|(entry, pair)| pair.set_tuple(&entry.0));
+        self.live_entries().zip(pairs).for_each(|(entry, pair)| pair.set_tuple(entry));
         Ok(pairs)
     }
 
@@ -135,13 +115,13 @@ impl<'v> Dict<'v> {
     #[inline]
     pub(crate) fn column(&self, vm: &Vm<'v>, side: usize) -> Result<Cells<'v>> {
         let column = vm.cells_of(self.count(), Value::None)?;
-        self.live_entries().zip(column).for_each(|(entry, cell)| cell.copy(&entry.0[side]));
+        self.live_entries().zip(column).for_each(|(entry, cell)| cell.copy(&entry[side]));
         Ok(column)
     }
 
     #[inline]
     fn live_entries(&self) -> impl Iterator<Item = &'v Entry<'v>> + use<'v> {
-        self.taken()[self.first.get() as usize..].iter().filter(|entry| entry.is_live())
+        self.taken()[self.first.get() as usize..].iter().filter(|entry| is_live(entry))
     }
 
     #[inline]
@@ -154,12 +134,12 @@ impl<'v> Dict<'v> {
     pub(crate) fn next_key(&self, cursor: usize) -> Option<(Value<'v>, usize)> {
         let from = cursor.max(self.first.get() as usize);
         let entries = self.taken().get(from..)?;
-        entries.iter().position(Entry::is_live).map(|at| (entries[at].key().get(), from + at + 1))
+        entries.iter().position(is_live).map(|at| (entries[at][KEY].get(), from + at + 1))
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, vm: &Vm<'v>, key: Value<'v>) -> Result<Option<Value<'v>>> {
-        Ok(self.find(vm, key)?.0.map(|entry| entry.value().get()))
+        Ok(self.find(vm, key)?.0.map(|entry| entry[VALUE].get()))
     }
 
     /// Sets a key's value, and returns whether the key is new.
@@ -170,7 +150,7 @@ impl<'v> Dict<'v> {
         self.own_buffer(vm)?;
         let (found, hash) = self.find(vm, key)?;
         if let Some(entry) = found {
-            entry.value().store(&value);
+            entry[VALUE].store(&value);
             return Ok(false);
         }
         if self.used.get() as usize == self.buffer.get().len() {
@@ -178,8 +158,8 @@ impl<'v> Dict<'v> {
         }
         let at = self.used.get();
         let entry = &self.buffer.get().get()[at as usize];
-        entry.key().store(&key);
-        entry.value().store(&value);
+        entry[KEY].store(&key);
+        entry[VALUE].store(&value);
         self.used.set(at + 1);
         self.live.set(self.live.get() + 1);
         if !self.index.get().is_empty() {
@@ -196,11 +176,11 @@ impl<'v> Dict<'v> {
         }
         self.own_buffer(vm)?;
         let Some(entry) = self.find(vm, key)?.0 else { return Ok(None) };
-        entry.key().set(Value::Unbound);
+        entry[KEY].set(Value::Unbound);
         self.live.set(self.live.get() - 1);
-        let removed_at_front = self.taken()[self.first.get() as usize..].iter().take_while(|entry| !entry.is_live());
+        let removed_at_front = self.taken()[self.first.get() as usize..].iter().take_while(|entry| !is_live(entry));
         self.first.set(self.first.get() + removed_at_front.count() as u32);
-        let value = entry.value().get();
+        let value = entry[VALUE].get();
         if self.used.get() as usize > 4 * self.count() + KeyIndex::SCAN_LIMIT {
             self.move_to_buffer(vm, 2 * self.count())?;
         }
@@ -239,7 +219,7 @@ impl<'v> Dict<'v> {
     /// The value under a string key, if the dict is small enough to scan and has it.
     #[inline(always)]
     pub(crate) fn scan_for(&self, wanted: Bytes<'v>) -> Option<&'v Cell<Value<'v>>> {
-        self.scan(wanted).map(Entry::value)
+        self.scan(wanted).map(|entry| &entry[VALUE])
     }
 
     #[inline(always)]
@@ -247,7 +227,7 @@ impl<'v> Dict<'v> {
         let entries = Some(self.taken()).filter(|entries| entries.len() <= KeyIndex::SCAN_LIMIT)?;
         #[allow(clippy::manual_find, reason = "`find` is not inlined here")]
         for entry in entries {
-            if matches!(entry.key().get(), Value::Str(key) if key.same(wanted)) {
+            if matches!(entry[KEY].get(), Value::Str(key) if key.same(wanted)) {
                 return Some(entry);
             }
         }
@@ -271,7 +251,7 @@ impl<'v> Dict<'v> {
         let (entries, index) = (self.taken(), self.index.get().get());
         if index.is_empty() {
             for entry in entries {
-                if vm.equal(entry.key().get(), key)? {
+                if vm.equal(entry[KEY].get(), key)? {
                     return Ok(Some(entry));
                 }
             }
@@ -286,7 +266,7 @@ impl<'v> Dict<'v> {
             }
             if slot.hash == hash {
                 let entry = &entries[slot.entry as usize - 1];
-                if vm.equal(entry.key().get(), key)? {
+                if vm.equal(entry[KEY].get(), key)? {
                     return Ok(Some(entry));
                 }
                 vm.charge(1)?;
@@ -309,10 +289,10 @@ impl<'v> Dict<'v> {
     pub(crate) fn move_to_buffer(&self, vm: &Vm<'v>, capacity: usize) -> Result<()> {
         vm.writing(self);
         let entries_keep_their_places = self.used == self.live;
-        let buffer = vm.slice_with(capacity, |_| Entry::spare())?;
+        let buffer = vm.slice_with(capacity, |_| [Value::Unbound, Value::None].map(Cell::new))?;
         for (to, from) in buffer.iter().zip(self.live_entries()) {
-            to.key().copy(from.key());
-            to.value().copy(from.value());
+            to[KEY].copy(&from[KEY]);
+            to[VALUE].copy(&from[VALUE]);
         }
         self.is_lent.set(false);
         self.buffer.set(Slice::new(buffer));
@@ -339,7 +319,7 @@ impl<'v> Dict<'v> {
     fn build_index(&self, vm: &Vm<'v>) -> Result<()> {
         self.empty_index(vm)?;
         for (entry, number) in self.taken().iter().zip(1..) {
-            self.place(Slot { hash: vm.hash(entry.key().get())?, entry: number });
+            self.place(Slot { hash: vm.hash(entry[KEY].get())?, entry: number });
         }
         Ok(())
     }
