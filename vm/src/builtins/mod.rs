@@ -91,8 +91,11 @@ pub(crate) fn is_append(id: u32) -> bool {
 }
 
 /// The part of a sequence of `len` elements that the optional `start` and `end` of a method pick.
-#[inline]
+#[inline(always)]
 fn span(len: usize, [start, end]: [Option<Value<'_>>; 2]) -> crate::Result<std::ops::Range<usize>> {
+    if start.is_none() && end.is_none() {
+        return Ok(0..len);
+    }
     let place = |bound, name: &str, default| match bound {
         None | Some(Value::None) => Ok(default),
         Some(Value::Int(at)) if i32::try_from(at).is_ok() => {

@@ -20,8 +20,7 @@ pub(super) fn convert<'v>(
     if is_ascii && text.iter().all(|byte| ascii(byte) == *byte) {
         return Ok(args.receiver);
     }
-    let copy = vm.slice_with(text.len(), |_| 0)?;
-    copy.iter_mut().zip(text).for_each(|(to, from)| *to = ascii(from));
+    let copy = super::map_bytes(vm, text, |byte| ascii(&byte))?;
     if is_ascii || convert_in_place(copy, &any) { Ok(Value::bytes(copy)) } else { map(vm, text, any) }
 }
 

@@ -60,6 +60,18 @@ enum Side {
     Right,
 }
 
+/// A copy of `text` with each byte changed. Blocks of a fixed size, the last overlapping, leave no byte to a slow loop.
+#[inline(always)]
+fn map_bytes<'v>(vm: &Vm<'v>, text: &[u8], change: impl Fn(u8) -> u8) -> Result<&'v mut [u8]> {
+    const BLOCK: usize = 16;
+    let Some(last) = text.last_chunk::<BLOCK>() else { return vm.slice_with(text.len(), |at| change(text[at])) };
+    let copy = vm.slice_with(text.len(), |_| 0)?;
+    let blocks = copy.as_chunks_mut::<BLOCK>().0.iter_mut().zip(text.as_chunks::<BLOCK>().0);
+    blocks.for_each(|(to, from)| *to = from.map(&change));
+    copy[text.len() - BLOCK..].copy_from_slice(&last.map(&change));
+    Ok(copy)
+}
+
 /// The receiver of a method that takes no arguments and looks at each character.
 #[inline]
 fn each_character_of<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<&'v [u8]> {

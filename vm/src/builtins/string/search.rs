@@ -110,9 +110,7 @@ pub(super) fn replace<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> 
         if memchr(old, text).is_none() {
             return Ok(args.receiver);
         }
-        let copy = vm.slice_with(text.len(), |_| 0)?;
-        copy.iter_mut().zip(text).for_each(|(to, &byte)| *to = if byte == old { new } else { byte });
-        return Ok(Value::bytes(copy));
+        return Ok(Value::bytes(super::map_bytes(vm, text, |byte| if byte == old { new } else { byte })?));
     }
     let mut places = occurrences(text, old).take(most).peekable();
     if places.peek().is_none() {

@@ -96,11 +96,7 @@ pub(super) fn split<'v>(vm: &Vm<'v>, args: Args<'_, 'v>, side: Side) -> Result<V
 /// Bytes can be counted far faster than they can be found, so the list is made at its full length.
 fn split_at_byte<'v>(vm: &Vm<'v>, mut rest: &'v [u8], byte: u8, most: usize, side: Side) -> Result<Value<'v>> {
     let (text, places) = (rest, memchr::memchr_iter(byte, rest));
-    let count = if most < text.len() {
-        places.clone().take(most).count()
-    } else {
-        text.iter().filter(|&&it| it == byte).count()
-    };
+    let count = if most < text.len() { places.clone().take(most).count() } else { places.clone().count() };
     let pieces = vm.cells_of(count + 1, Value::None)?;
     if side == Side::Left {
         for (piece, at) in pieces[..count].iter().zip(places) {
