@@ -41,26 +41,29 @@ impl<'v> Library<'v> {
     fn schema(self, vm: &Vm<'v>) -> Result<Declared<'v>> {
         let own = self.own_layers(vm, Role::Schema)?;
         let layers: Vec<_> = own.iter().chain(self.layers).filter(|layer| layer.role == Role::Schema).collect();
-        let (mut merged, mut schema, mut addressed) = (None, None, Vec::new());
-        for layer in &layers {
-            let step = || {
-                let alone = Schema::read(vm, layer.document)?;
-                match merged.filter(|_| layer.route.is_empty()) {
-                    None => Ok((layer.document, alone)),
-                    Some(merged) => {
-                        let merged = self.overlay(vm, layer.style).merge_document(merged, layer.document)?;
-                        Ok((merged, Schema::read(vm, merged)?))
-                    }
-                }
-            };
-            let (document, read) = step().map_err(|error| self.during("data values schema", &[], &layers, error))?;
+        let addressed: Vec<_> = layers.iter().filter(|layer| !layer.route.is_empty()).map(|layer| **layer).collect();
+        let schema =
+            self.merged_schema(vm, &layers).map_err(|error| self.during("data values schema", &[], &layers, error))?;
+        Ok(Declared { schema, addressed: vm.slice(&addressed)? })
+    }
+
+    /// Each layer must be a schema by itself, and so must all of this library's together.
+    fn merged_schema(self, vm: &Vm<'v>, layers: &[&Layer<'v>]) -> Result<Option<Schema<'v>>> {
+        let (mut own, mut first) = (Vec::new(), None);
+        for &layer in layers {
+            let alone = Schema::read(vm, layer.document)?;
             if layer.route.is_empty() {
-                (merged, schema) = (Some(document), Some(read));
-            } else {
-                addressed.push(**layer);
+                own.push(layer);
+                first = first.or(Some(alone));
             }
         }
-        Ok(Declared { schema, addressed: vm.slice(&addressed)? })
+        let [base, rest @ ..] = &own[..] else { return Ok(None) };
+        let mut merged = base.document;
+        for run in rest.chunk_by(|a, b| a.style == b.style && !overlay::has_action(&a.document)) {
+            let documents: Vec<_> = run.iter().map(|layer| layer.document).collect();
+            merged = self.overlay(vm, run[0].style).merge_documents(merged, &documents)?;
+        }
+        if rest.is_empty() { Ok(first) } else { Schema::read(vm, merged).map(Some) }
     }
 
     /// The schema alone, which values files have no part in.

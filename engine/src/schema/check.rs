@@ -119,9 +119,11 @@ impl<'v> Checker<'_, 'v> {
         path: &Path<'_>,
     ) -> Result<Option<Node<'v>>> {
         let items = collection.items().unwrap_or_default();
-        self.vm.charge(items.len())?;
+        // A collection that was only added to may still start with the very items that were checked.
+        let before = checked.items().filter(|before| before.as_ptr() == items.as_ptr()).map_or(0, <[_]>::len);
+        self.vm.charge(items.len().saturating_sub(before))?;
         let mut changes = Changes::new();
-        for (at, item) in items.iter().enumerate() {
+        for (at, item) in items.iter().enumerate().skip(before) {
             let filled =
                 self.item(expected, item, counterpart(checked, at, item), &path.child(collection, at, item))?;
             changes.extend(filled.map(|value| (at, value)));

@@ -182,6 +182,17 @@ fn many_layers_set_wide_data_values() {
 }
 
 #[test]
+fn many_documents_add_to_a_schema_and_to_its_arrays() {
+    let keys =
+        (0..SIZE).map(|i| format!("#@data/values-schema\n---\nwide:\n  #@overlay/match missing_ok=True\n  k{i}: 1\n"));
+    let schema = format!("#@data/values-schema\n---\nall: [0]\nwide: {{}}\n{}", String::from_iter(keys));
+    let values = "#@data/values\n---\nall: [1]\n".repeat(SIZE);
+    let template = "#@ load('@ytt:data', 'data')\n--- #@ [len(data.values.wide), len(data.values.all)]";
+    let output = render_linear(&format!("{template}\n-- schema.yml\n{schema}-- values.yml\n{values}"));
+    assert_eq!(output, format!("- {SIZE}\n- {SIZE}\n"));
+}
+
+#[test]
 #[should_panic = "TYPE MISMATCH"]
 fn a_wrong_value_among_many_layers_is_reported_though_the_next_mends_it() {
     render_linear(&layered("data/values-schema", "#@data/values\n---\nname: 1\n#@data/values\n---\nname: right"));
