@@ -212,6 +212,16 @@ fn a_value_that_is_copied_in_each_turn_takes_the_memory_of_a_few() {
     }
 }
 
+/// If each loop tried to copy it, this would take fifty times as long.
+#[test]
+fn a_value_that_is_returned_through_many_loops_is_not_copied_by_each() {
+    let template = "#@ def make(depth):\n#@ for n in range(3):\n#@ if n < 2:\n#@ made = str(n) * 9\n#@ else:\n\
+                    #@ made = make(depth - 1) if depth else [[k] for k in range(50000)]\n#@ end\n#@ end\n\
+                    #@ return made\n#@ end\n--- #@ [len(make(30000)) for again in range(4)]";
+    let program = Program::new(vec![File::new("t.yml", template)], &Options::default()).unwrap();
+    assert_eq!(program.render(&Request::default()).into_result().unwrap().stream(), b"- 50000\n".repeat(4));
+}
+
 #[test]
 fn values_that_last_still_count() {
     let refusal = render("for n in range(2000):\nkept.append([n] * 40)\nend", 2 << 20).unwrap_err();

@@ -26,6 +26,8 @@ const STRIDE: usize = if cfg!(debug_assertions) { 1 } else { 16 << 10 };
 const GAIN: usize = 4;
 /// How many bytes pay for looking at one slot of a table.
 const BYTES_PER_SLOT: usize = 16;
+/// How many attempts that fail may look at each byte, however many loops it was allocated in.
+const MOST_FAILURES: usize = 16;
 
 pub(crate) type Roots<'v> = SmallVec<[&'v Cell<Value<'v>>; 8]>;
 
@@ -37,11 +39,13 @@ pub(crate) struct Marks {
     floor: Cell<usize>,
     /// How far above the floor the last one is. If there is none, everything counts as young.
     young: Cell<usize>,
+    /// How many young bytes the attempts that failed have tried for, less what freed bytes have paid off.
+    wasted: Cell<usize>,
 }
 
 impl Marks {
     pub fn new() -> Self {
-        Self { addresses: RefCell::default(), floor: Cell::new(0), young: Cell::new(usize::MAX) }
+        Self { addresses: RefCell::default(), floor: Cell::new(0), young: Cell::new(usize::MAX), wasted: Cell::new(0) }
     }
 
     /// Whether `mark` is still there. If not, there is a new one at the end of `unused`, the chunk's free part.
@@ -116,7 +120,9 @@ impl<'v> Vm<'v> {
         }
         let (young, later) = (top..mark, (mark, 2 * (mark - top)));
         let slots = self.ropes.borrow().capacity() + self.key_indexes.borrow().capacity() + self.held.borrow().len();
-        if young.len() < slots * BYTES_PER_SLOT {
+        let allowance = MOST_FAILURES * (self.arena.allocated_bytes() - capacity);
+        let effort = young.len().min(allowance.saturating_sub(self.marks.wasted.get()));
+        if effort < slots * BYTES_PER_SLOT {
             return later;
         }
         let roots = roots();
@@ -126,7 +132,8 @@ impl<'v> Vm<'v> {
             let mut mover = Mover::new(self.arena, from, room);
             values.iter_mut().try_for_each(|value| mover.value(*value).map(|moved| *value = moved))
         };
-        if move_from(young.clone(), capacity.min(young.len() / GAIN)).is_none() {
+        if move_from(young.clone(), capacity.min(effort / GAIN)).is_none() {
+            self.marks.wasted.update(|wasted| wasted + effort);
             // SAFETY: nothing refers to the unfinished copy.
             unsafe { self.free_down_to(top, top) };
             return later;
@@ -138,6 +145,7 @@ impl<'v> Vm<'v> {
         move_from(copy.clone(), young.len()).expect("a copy can be copied");
         roots.iter().zip(&values).for_each(|(root, value)| root.set(*value));
         self.held.borrow_mut().copy_from_slice(&values[roots.len()..]);
+        self.marks.wasted.update(|wasted| wasted.saturating_sub(MOST_FAILURES * young.len()));
         self.ropes.borrow_mut().forget(&young);
         self.key_indexes.borrow_mut().retain(|(items, _), _| !young.contains(&items.addr()));
         (mark, STRIDE + 2 * GAIN * copy.len())
