@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use ytt_vm::{Result, Value};
 use ytt_yaml::{Item, Kind, Node};
 
-use super::{Editor, Places};
+use super::{Editor, Places, WIDE};
 use crate::overlay::matcher::{Matcher, Operand};
 
 /// Matchers that are nested deeper in `and_op` and `or_op` do not narrow a search.
@@ -131,8 +131,10 @@ impl<'v> Editor<'_, 'v> {
                 seen.push(Item { value: self.seen_by(at, part.value)?, ..self.items[at] });
             }
         }
-        // An error says where a map is by its first item.
-        if seen.is_empty() {
+        // An error suggests another key for one that is missing, and says where a map is by its first item.
+        if self.kind == Kind::Map && seen.len() < parts.len() && self.items.len() < WIDE {
+            seen.extend(self.live().copied());
+        } else if seen.is_empty() {
             seen.extend(self.place_of(0)?.map(|at| self.items[at]));
         }
         self.vm.slice(&seen)
