@@ -33,7 +33,7 @@ pub(super) fn complete<'v>(vm: &Vm<'v>, expected: &Type<'v>, item: &Item<'v>, ch
     Ok(filled.unwrap_or(item.value))
 }
 
-/// Whether `edit` only sets scalars that are right as they are, within maps that values always have in full.
+/// Whether `edit` only sets or appends scalars that are right as they are, in collections that values always have.
 pub(super) fn sets_only_scalars<'v>(vm: &Vm<'v>, expected: &Type<'v>, edit: &Item<'v>) -> bool {
     let mut annotations = edit.annotations().iter().filter(|annotation| is_overlay_annotation(annotation));
     match edit.value {
@@ -42,6 +42,12 @@ pub(super) fn sets_only_scalars<'v>(vm: &Vm<'v>, expected: &Type<'v>, edit: &Ite
                 expected.child(vm, at, item.key).is_some_and(|field| sets_only_scalars(vm, field, item))
             };
             annotations.next().is_none() && vm.charge(items.len()).is_ok() && items.get().iter().enumerate().all(fits)
+        }
+        Node::Array(items)
+            if let (Shape::Array(element), false) = (expected.shape, expected.nullable || expected.required) =>
+        {
+            let fits = |item: &Item<'v>| item.value.items().is_none() && sets_only_scalars(vm, element, item);
+            annotations.next().is_none() && items.iter().all(fits)
         }
         Node::Map(_) | Node::Array(_) | Node::Null => false,
         scalar => {
