@@ -116,7 +116,7 @@ impl<'v> Mover<'v> {
         match bytes.len() {
             0 => Some(&[]),
             _ if !self.must_move(bytes) => Some(bytes),
-            ..WORTH_SHARING => Some(self.copy(bytes)?),
+            1..WORTH_SHARING => Some(self.copy(bytes)?),
             _ if let Some(Value::Str(moved)) = self.values.get(&place) => Some(moved.get()),
             _ => {
                 let copy = &*self.copy(bytes)?;
