@@ -21,7 +21,8 @@ pub fn spawn(work: impl FnOnce() + Send + 'static) {
             super::memory::prepare();
             work();
         });
-        if let Ok(thread) = spawned {
+        // For a thread that has ended, the call would move this one instead.
+        if let Some(thread) = spawned.ok().filter(|thread| !thread.is_finished()) {
             libc::pthread_setaffinity_np(thread.as_pthread_t(), SIZE, &others);
         }
     }

@@ -38,6 +38,7 @@ pub struct Vm<'v> {
     pub(crate) held: RefCell<Vec<Value<'v>>>,
     pub(crate) call_site: Cell<Pos>,
     last_file: Cell<Pos>,
+    pub(crate) closure_count: Cell<usize>,
     pub(crate) has_unknowns: Cell<bool>,
     /// An error will be caught, so its hints need not be worked out.
     pub(crate) is_catching: Cell<bool>,
@@ -85,6 +86,7 @@ impl<'v> Vm<'v> {
             held: RefCell::default(),
             call_site: Cell::default(),
             last_file: Cell::default(),
+            closure_count: Cell::default(),
             has_unknowns: Cell::default(),
             is_catching: Cell::default(),
             key_indexes: RefCell::default(),

@@ -45,6 +45,11 @@ fn host_overlays(by: &str, action: &str) -> String {
 }
 
 #[test]
+fn closures_of_one_function_are_told_apart_as_keys() {
+    assert_eq!(render_linear("--- #@ len({(lambda: i): i for i in range(N)})"), format!("{SIZE}\n"));
+}
+
+#[test]
 fn inserting_and_removing() {
     let after_each = render_linear(&host_overlays(HOST, "insert after=True"));
     assert_eq!(after_each.matches("  role: web\n- role: new\n").count(), SIZE);

@@ -85,7 +85,9 @@ impl<'v> Vm<'v> {
             Capture::Register(register) => frame.cell(register).clone(),
             Capture::Captured(index) => frame.closure.captures[usize::from(index)].clone(),
         })?;
-        Ok(Value::Function(self.alloc(Closure::new(function, frame.closure.instance, defaults, captures))))
+        let serial = self.closure_count.replace(self.closure_count.get() + 1);
+        let closure = Closure { serial, ..Closure::new(function, frame.closure.instance, defaults, captures) };
+        Ok(Value::Function(self.alloc(closure)))
     }
 
     #[inline(never)]

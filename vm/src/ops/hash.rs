@@ -41,8 +41,7 @@ impl<'v> Vm<'v> {
         match key {
             Value::None => hasher.write_u8(2),
             Value::Bool(bool) => hasher.write_u8(bool.into()),
-            // Not by its own address, since it may move.
-            Value::Function(closure) => hasher.write_usize(std::ptr::from_ref(closure.function).addr()),
+            Value::Function(closure) => hasher.write_usize(closure.serial),
             Value::Builtin(builtin) => hasher.write(builtin.name.as_bytes()),
             Value::Bound(bound) => hasher.write(bound.builtin.name.as_bytes()),
             Value::Tuple(_) if depth >= MAX_DEPTH => return Err(too_deep()),
