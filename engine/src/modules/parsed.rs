@@ -33,4 +33,8 @@ impl<'v, T: Parsed<'v>> Object<'v> for Receiver<T> {
         positional::<0>(args)?;
         self.0.method(vm, args.builtin.member)
     }
+
+    fn keeps_values(&self) -> bool {
+        false
+    }
 }

@@ -88,4 +88,8 @@ impl<'v> Object<'v> for Partial<'v> {
         vm.charge_bytes(size_of_val(&*values))?;
         vm.holding(size_of_val(&*values) + size_of_val(&*keywords), || vm.call_with(self.function, &values, &keywords))
     }
+
+    fn keeps_values(&self) -> bool {
+        false
+    }
 }

@@ -8,10 +8,12 @@ use proptest::{
 use ytt_engine::{Diagnostics, File, Options, Program, Request};
 
 const SURROUNDINGS: &str = r#"#@ load("@ytt:data", "data")
+#@ load("@ytt:ip", "ip")
 #@ load("@ytt:json", "json")
 #@ load("@ytt:overlay", "overlay")
 #@ load("@ytt:regexp", "regexp")
 #@ load("@ytt:struct", "struct")
+#@ load("@ytt:url", "url")
 #@ load("@ytt:yaml", "yaml")
 #@ def nodes(x):
 name: &name #@ str(x)
@@ -81,6 +83,9 @@ const VALUES_MADE: &[&str] = &[
     "yaml.decode('a: !Ref x%d' % i)",
     "regexp.replace('[0-9]', str(i), lambda digit: add([], digit)[0][0])",
     "overlay.apply(nodes(0), edit(i))",
+    "ip.parse_cidr('10.0.%d.1/24' % (i % 200))[1].addr().string()",
+    "url.parse('https://u:p@h/%d' % i).without_user().string()",
+    "struct.bind(add, [])(i)",
     "add([], i)",
     "deep(i % 30)",
     "sorted([str(i), '5'], key=lambda s: add([], s))",
@@ -101,6 +106,8 @@ const USES: &[&str] = &[
     "kept = kept + [$]",
     "kept.insert(0, $); kept[-1] = $",
     "add(kept, $)",
+    "struct.bind(add, kept)($)",
+    "x = struct.bind(str, $); i += len(str(carried)); carried = [x(), x]",
     "table[str(i % 3)] = $",
     "table.setdefault(str(i), $)",
     "table.update(a=$)",
