@@ -25,6 +25,12 @@ pub fn find_all<const N: usize>(bytes: &[u8], needles: [u8; N]) -> impl Iterator
     })
 }
 
+/// Where each line starts. A final `\n` starts an empty one.
+#[inline]
+pub fn line_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    std::iter::once(0).chain(find_all(bytes, *b"\n").map(|at| at + 1))
+}
+
 /// Whether `pair` is anywhere in `bytes`.
 #[inline]
 pub fn has_pair(bytes: &[u8], pair: [u8; 2]) -> bool {

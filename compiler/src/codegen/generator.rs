@@ -116,11 +116,14 @@ impl<'p, 'a> Generator<'p, 'a> {
         label
     }
 
+    /// The function's last instruction, unless a jump can reach the next one without it.
+    fn previous(&self) -> Option<Op> {
+        self.draft.code[self.start..].last().copied().filter(|_| self.last_target != Some(self.here()))
+    }
+
     /// Whether the function has surely returned before the next instruction.
     pub fn has_left(&self) -> bool {
-        self.here() > 0
-            && self.last_target != Some(self.here())
-            && matches!(self.draft.code.last(), Some(Op::Return { .. }))
+        matches!(self.previous(), Some(Op::Return { .. }))
     }
 
     /// Goes forward to `to`, from the line of the instruction before.
@@ -161,10 +164,9 @@ impl<'p, 'a> Generator<'p, 'a> {
 
     /// Joins the instruction before, if that loads the string before into the register before.
     pub fn load_string(&mut self, dst: Reg, string: u32, line: u32) {
-        let follows = self.here() > 0 && self.last_target != Some(self.here());
-        let (first, count, start) = match self.draft.code.last().filter(|_| follows) {
-            Some(&Op::LoadString { dst, string }) => (dst, 1, string),
-            Some(&Op::LoadStrings { first, count, string }) => (first, count, string),
+        let (first, count, start) = match self.previous() {
+            Some(Op::LoadString { dst, string }) => (dst, 1, string),
+            Some(Op::LoadStrings { first, count, string }) => (first, count, string),
             _ => (dst, 0, string),
         };
         match self.draft.code.last_mut() {

@@ -122,8 +122,7 @@ impl<'a> Stream<'_, 'a> {
 
     fn string(&mut self, string: &'a [u8], side: Side, line: u32) -> Result<()> {
         if self.lines.is_empty() {
-            let breaks = scan::find_all(self.source.as_bytes(), *b"\n");
-            self.lines.extend([0].into_iter().chain(breaks.map(|at| at + 1)).chain([self.source.len()]));
+            self.lines.extend(scan::line_starts(self.source.as_bytes()).chain([self.source.len()]));
         }
         // Only an item's line is known. A block scalar starts under it.
         let is_block = |ends: &[usize]| {

@@ -80,7 +80,7 @@ impl<'a> Locator<'a> {
         let source = self.project.sources.get(pos.file.index())?;
         let (text, starts) = self.texts.entry(pos.file).or_insert_with(|| {
             let text = source.text().unwrap_or_default();
-            let starts = [0].into_iter().chain(scan::find_all(&text, *b"\n").map(|at| at + 1)).collect();
+            let starts = scan::line_starts(&text).collect();
             (text, starts)
         });
         let line = starts

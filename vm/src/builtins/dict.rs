@@ -1,17 +1,20 @@
 //! Making dicts and sets, and their methods.
 
-use crate::{Args, Builtin, Dict, Iterable, Result, Value, Vm, error, fail, optional};
+use crate::{
+    Args, Builtin, Dict, Iterable, Result, Value, Vm, error, fail, optional,
+    value::{KEY, VALUE},
+};
 
 pub(super) static METHODS: &[Builtin] = &[
     Builtin::new("clear", |_, args| without_arguments(args)?.clear().map(|()| Value::None)),
     Builtin::new("get", get).taking_unknowns(),
     Builtin::new("items", items),
-    Builtin::new("keys", |vm, args| column(vm, args, 0)),
+    Builtin::new("keys", |vm, args| column(vm, args, KEY)),
     Builtin::new("pop", pop).taking_unknowns(),
     Builtin::new("popitem", popitem),
     Builtin::new("setdefault", setdefault).taking_unknowns(),
     Builtin::new("update", update).taking_unknowns(),
-    Builtin::new("values", |vm, args| column(vm, args, 1)),
+    Builtin::new("values", |vm, args| column(vm, args, VALUE)),
 ];
 
 pub(super) static SET_METHODS: &[Builtin] = &[Builtin::new("union", set)];

@@ -35,8 +35,8 @@ pub struct Dict<'v> {
     is_lent: Cell<bool>,
 }
 
-const KEY: usize = 0;
-const VALUE: usize = 1;
+pub(crate) const KEY: usize = 0;
+pub(crate) const VALUE: usize = 1;
 
 #[inline]
 fn is_live(entry: &Entry<'_>) -> bool {
@@ -111,7 +111,7 @@ impl<'v> Dict<'v> {
         Ok(pairs)
     }
 
-    /// The keys for a `side` of 0, and the values for 1.
+    /// Each entry's [`KEY`] or [`VALUE`].
     #[inline]
     pub(crate) fn column(&self, vm: &Vm<'v>, side: usize) -> Result<Cells<'v>> {
         let column = vm.cells_of(self.count(), Value::None)?;

@@ -17,6 +17,7 @@ use ytt_yaml::{Bytes, Item, Items, Kind, Slice, Unknown};
 pub use bigint::BigInt;
 pub(crate) use copy::Fresh;
 pub use dict::Dict;
+pub(crate) use dict::{KEY, VALUE};
 pub use function::{Bound, Closure};
 pub(crate) use guard::Guard;
 pub use list::List;

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use ytt_vm::{Result, Vm};
 use ytt_yaml::{Item, Node};
 
-use super::{Editor, GAP, Places};
+use super::{Editor, Places, is_gap};
 
 /// Below this many items, or before this many searches with one shape, a scan is cheaper.
 const FEWEST_ITEMS: usize = 32;
@@ -66,7 +66,7 @@ impl<'v> Editor<'_, 'v> {
         let Some(places) = lookup.places.get_mut(&hash) else { return Ok(Some(&[])) };
         // An item that is removed and added again and again would leave ever more of them.
         if places.len() < FEWEST_ITEMS {
-            places.retain(|at| self.items[*at].pos != GAP.pos);
+            places.retain(|at| !is_gap(&self.items[*at]));
         }
         Ok(Some(places))
     }

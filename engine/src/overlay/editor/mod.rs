@@ -23,6 +23,10 @@ pub(super) type Places = SmallVec<[usize; 4]>;
 /// Equal to no key, not even itself.
 const GAP: Item<'static> = Item::entry(Node::Float(f64::NAN), Node::Null, Pos { line: u32::MAX, ..Pos::NONE });
 
+fn is_gap(item: &Item<'_>) -> bool {
+    item.pos == GAP.pos
+}
+
 /// A narrower collection is cheaper to copy than to keep open.
 const WIDE: usize = 32;
 
@@ -175,7 +179,7 @@ impl<'a, 'v> Editor<'a, 'v> {
     }
 
     fn is_gap(&self, at: usize) -> bool {
-        self.items[at].pos == GAP.pos
+        is_gap(&self.items[at])
     }
 
     /// Makes ready for the next item of an overlay. Places from before mean nothing afterwards.
