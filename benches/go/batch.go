@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -12,58 +14,126 @@ import (
 )
 
 // A batch has as many jobs as fit in the time for a measurement, between these.
-const fewestJobs, mostJobs = 8, 5000
+const fewestJobs, mostFiles, mostRequests = 8, 5000, 50000
+
+const changesInARequest = 3
 
 func batchComparison() comparison {
-	ways := []report.Way{{Name: "reference in a loop"}, {Name: "ytt batch, 1 thread"}, report.Threaded("ytt batch", *threads)}
-	return comparison{"batch", "Many values files", ways, measureBatch}
+	ways := []report.Way{{Name: "reference in a loop"}}
+	for _, name := range []string{"--each", "--requests"} {
+		ways = append(ways, report.Way{Name: name}, report.Threaded(name, *threads))
+	}
+	return comparison{"batch", "ytt batch", ways, measureBatch}
 }
 
-func measureBatch(c workload.Case) (report.Row, error) {
-	p, err := load(c)
+// measureBatch gives the costs of one job. Each turn of a loop costs the same, so the reference does only one.
+func measureBatch(c workload.Case) (row report.Row, err error) {
+	chosen, err := chooseForBatch(c, changesInARequest)
 	if err != nil {
-		return report.Row{}, err
-	}
-	if p.flags.InspectValues || p.flags.InspectSchema || p.flags.OutputFiles != "" {
-		return report.Row{}, fmt.Errorf("%w, as its flags are not those of a batch", errNotTimed)
-	}
-	jobs, varies, err := p.chooseJobs()
-	if err != nil {
-		return report.Row{}, err
+		return row, err
 	}
 	r, err := newRunner(c)
 	if err != nil {
-		return report.Row{}, err
+		return row, err
 	}
 	defer r.close()
-	count, err := r.writeEnoughJobs(jobs)
-	if err != nil {
-		return report.Row{}, err
+	one, several := chosen.changing(1), chosen.changing(changesInARequest)
+	if err := r.checkRequests(several); err != nil {
+		return row, err
 	}
-	costs, err := r.batchCosts(count)
-	return report.Row{Costs: costs, Note: fmt.Sprintf("%d jobs, %s", count, varies)}, err
+	files, err := r.writeEnough(r.each(1), mostFiles, func(count int) error { return r.writeJobs(one, count) })
+	if err != nil {
+		return row, err
+	}
+	requests, err := r.writeEnough(r.requests(1), mostRequests, func(count int) error { return r.writeRequests(several, count) })
+	if err != nil {
+		return row, err
+	}
+
+	last := jobName(files - 1)
+	theirs := r.referenceWith(r.path("jobs", last))
+	peak, want, err := r.peak(theirs)
+	if err != nil {
+		return row, cannotCompare(err, nil)
+	}
+	commands := [][]string{theirs, r.each(1), r.each(*threads), r.requests(1), r.requests(*threads)}
+	counts := []int{1, files, files, requests, requests}
+	seconds, err := r.medians(os.DevNull, 3, commands...)
+	if err != nil {
+		return row, err
+	}
+	for i, command := range commands {
+		if i > 0 {
+			if peak, err = r.peakWritingTo(os.DevNull, command); err != nil {
+				return row, err
+			}
+		}
+		if slices.Contains(command, "--each") {
+			if written, err := os.ReadFile(r.path("out", last)); err != nil || !bytes.Equal(written, want[""]) {
+				return row, errBytesDiffer
+			}
+		}
+		row.Costs = append(row.Costs, report.Cost{Seconds: seconds[i] / float64(counts[i]), PeakBytes: peak})
+	}
+	row.Note = fmt.Sprintf("%d files, %d requests, %s", files, requests, chosen)
+	return row, nil
+}
+
+func chooseForBatch(c workload.Case, most int) (choice, error) {
+	p, err := load(c)
+	if err != nil {
+		return nil, err
+	}
+	if p.flags.InspectValues || p.flags.InspectSchema || p.flags.OutputFiles != "" {
+		return nil, fmt.Errorf("%w, as its flags are not those of a batch", errNotTimed)
+	}
+	return p.choose(most, belowKeyFlags)
+}
+
+// printRequests is for profiling a batch by hand.
+func printRequests(cases []workload.Case) error {
+	if len(cases) != 1 {
+		return fmt.Errorf("-print-requests takes one case, not %d; choose it with -only", len(cases))
+	}
+	if *dumpChanges < 1 {
+		return fmt.Errorf("-changing takes at least 1, not %d", *dumpChanges)
+	}
+	chosen, err := chooseForBatch(cases[0], *dumpChanges)
+	if err == nil {
+		_, err = os.Stdout.Write(chosen.changing(*dumpChanges).requests(*dump))
+	}
+	return err
 }
 
 func jobName(number int) string { return strconv.Itoa(number) + ".yml" }
 
-func (r *runner) batch(threads int) []string {
+func (r *runner) referenceWith(valuesFile string) []string {
+	return append(r.commandLine(*referenceCommand), "--data-values-file", valuesFile)
+}
+
+func (r *runner) each(threads int) []string {
 	return r.commandLine(*ourCommand, "batch", "--each", r.path("jobs"), "--output-dir", r.path("out"), "--jobs", strconv.Itoa(threads))
 }
 
-// writeEnoughJobs estimates twice, as the smallest batch is mostly start-up.
-func (r *runner) writeEnoughJobs(jobs jobs) (count int, err error) {
+func (r *runner) requests(threads int) []string {
+	return r.commandLine(*ourCommand, "batch", "--requests", r.path("requests"), "--jobs", strconv.Itoa(threads))
+}
+
+// writeEnough writes as many jobs as the command does in the time for a measurement. It estimates twice, as the smallest
+// batch is mostly start-up.
+func (r *runner) writeEnough(command []string, most int, write func(count int) error) (count int, err error) {
 	count = fewestJobs
 	for range 2 {
-		if err := r.writeJobs(jobs, count); err != nil {
+		if err := write(count); err != nil {
 			return 0, err
 		}
-		elapsed, err := r.time(r.batch(1), os.DevNull)
+		elapsed, err := r.time(command, os.DevNull)
 		if err != nil {
 			return 0, err
 		}
-		count = min(max(int(time.Duration(count)**budget/elapsed), count), mostJobs)
+		count = min(max(int(time.Duration(count)**budget/elapsed), count), most)
 	}
-	return count, r.writeJobs(jobs, count)
+	return count, write(count)
 }
 
 func (r *runner) writeJobs(jobs jobs, count int) error {
@@ -74,29 +144,31 @@ func (r *runner) writeJobs(jobs jobs, count int) error {
 	return err
 }
 
-// batchCosts are for one job. Each turn of a loop costs the same, so the reference does only the last job.
-func (r *runner) batchCosts(count int) ([]report.Cost, error) {
-	last := jobName(count - 1)
-	theirs := append(r.commandLine(*referenceCommand), "--data-values-file", r.path("jobs", last))
-	peak, want, err := r.peak(theirs)
-	if err != nil {
-		return nil, cannotCompare(err, nil)
+func (r *runner) writeRequests(jobs jobs, count int) error {
+	return os.WriteFile(r.path("requests"), jobs.requests(count), 0o600)
+}
+
+// checkRequests compares the last answer of a short batch with the reference's bytes.
+func (r *runner) checkRequests(jobs jobs) error {
+	if err := os.WriteFile(r.path(jobFile), jobs.values(fewestJobs-1), 0o600); err != nil {
+		return err
 	}
-	commands := [][]string{theirs, r.batch(1), r.batch(*threads)}
-	seconds, err := r.medians(r.path("stdout"), 3, commands...)
-	if err != nil {
-		return nil, err
+	if err := r.writeRequests(jobs, fewestJobs); err != nil {
+		return err
 	}
-	costs := []report.Cost{{Seconds: seconds[0], PeakBytes: peak}}
-	for i := 1; i < len(commands); i++ {
-		peak, got, err := r.peak(commands[i])
-		if err != nil {
-			return nil, err
+	_, want, theirError := r.peak(r.referenceWith(r.path(jobFile)))
+	_, got, ourError := r.peak(r.requests(*threads))
+	if err := cannotCompare(theirError, ourError); err != nil {
+		return err
+	}
+	var answer struct{ Output string }
+	for line := range bytes.Lines(got[""]) {
+		if err := json.Unmarshal(line, &answer); err != nil {
+			return err
 		}
-		if written, found := got[last]; !found || !bytes.Equal(written, want[""]) {
-			return nil, errBytesDiffer
-		}
-		costs = append(costs, report.Cost{Seconds: seconds[i] / float64(count), PeakBytes: peak})
 	}
-	return costs, nil
+	if answer.Output != string(want[""]) {
+		return errBytesDiffer
+	}
+	return nil
 }

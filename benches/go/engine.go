@@ -24,22 +24,13 @@ func engineComparison() comparison {
 }
 
 func measureEngine(c workload.Case) (row report.Row, err error) {
-	t := &trial{budget: *budget}
-	if t.project, err = load(c); err != nil {
-		return row, err
-	}
-	if t.jobs, row.Note, err = t.chooseJobs(); err != nil {
-		return row, err
-	}
-	if row.Costs, err = t.costs(c, "engine"); err != nil {
+	if row, err = measureWays(c, "engine"); err != nil {
 		return row, err
 	}
 	first, err := firstRender(c)
 	row.Costs = slices.Insert(row.Costs, 1, first)
 	return row, err
 }
-
-var engineWays = []way{(*trial).timeReference, (*trial).timeRender}
 
 // firstRender is the median of a few new processes. It includes starting the engine, and compiling the project.
 func firstRender(c workload.Case) (cost report.Cost, err error) {

@@ -59,7 +59,7 @@ func newFleet(c workload.Case) (*fleet, error) {
 	if flags.InspectValues || flags.InspectSchema || flags.OutputFiles != "" || len(flags.OutputTypes) > 0 || c.Stdin != "" {
 		return nil, fmt.Errorf("%w, as its flags are not those of a fleet", errNotTimed)
 	}
-	jobs, varies, err := p.chooseJobs()
+	chosen, err := p.choose(1, belowKeyFlags)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +68,9 @@ func newFleet(c workload.Case) (*fleet, error) {
 		return nil, err
 	}
 	lists := strings.Join([]string{pathList(c.Dir, flags.Paths), list(flags.Options.Marks), pathList(c.Dir, flags.ValuesFiles)}, ", ")
-	f := &fleet{r, withoutFlags(c.Args, "-f", "--file", "--file-mark", "--data-values-file"), lists, varies}
+	f := &fleet{r, withoutFlags(c.Args, "-f", "--file", "--file-mark", "--data-values-file"), lists, "changes " + chosen[0].key()}
 	count := *fleetJobs + *fleetJobs/10
-	err = errors.Join(r.writeJobs(jobs, count), os.Mkdir(r.path("patches"), 0o700))
+	err = errors.Join(r.writeJobs(chosen.changing(1), count), os.Mkdir(r.path("patches"), 0o700))
 	for job := 0; job < count && err == nil; job++ {
 		if isPatched(job) {
 			err = os.WriteFile(r.path("patches", jobName(job)), fmt.Appendf(nil, patchTemplate, job), 0o600)

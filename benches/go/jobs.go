@@ -1,102 +1,156 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"maps"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"ytt.local/ytt"
+	"carvel.dev/ytt/pkg/orderedmap"
 )
 
 // jobFile names a job's values.
 const jobFile = "benchmark-job.yml"
 
-// largestJob has the most digits that a job's number could have.
+// largestJob has the most digits that a job's number could have, and adds the most to a number.
 const largestJob = 9_999_999
 
-// Jobs are values files that each add their number to one string of the project's data values.
+// Jobs all change the same data values, each in its own way. A job's values are one line of JSON, which is YAML too.
+// They are made while the clock runs, so the line is prepared as text with holes for the job's number.
 type jobs struct {
-	// path is empty if the project takes no such value, and then the jobs are all alike.
-	path []string
-	// A file is these two, with the number between them.
-	before, after string
+	// Keys name the values that change, as in db.host.
+	Keys  []string
+	Holes []hole
+	// End follows the last hole.
+	End string
 }
 
-func varying(path []string, text string) jobs {
-	var before strings.Builder
-	for _, key := range path {
-		before.WriteString("{" + strconv.QuoteToASCII(key) + ": ")
-	}
-	before.WriteString(strings.TrimSuffix(strconv.QuoteToASCII(text), `"`))
-	return jobs{path, before.String(), `"` + strings.Repeat("}", len(path))}
+// A hole is a place for a job's number: at the end of a string, or added to an integer.
+type hole struct {
+	Before    string
+	IsInteger bool
+	Integer   int
 }
 
 func (j jobs) values(number int) []byte {
-	if j.path == nil {
-		return nil
+	var line []byte
+	for _, hole := range j.Holes {
+		filling := number
+		if hole.IsInteger {
+			// It stays near the project's own, which may be a size or a port.
+			filling = hole.Integer + 1 + number%10
+		}
+		line = strconv.AppendInt(append(line, hole.Before...), int64(filling), 10)
 	}
-	return []byte(j.before + strconv.Itoa(number) + j.after)
+	return append(line, j.End...)
 }
 
-// chooseJobs varies a value that shows in the output if it can, and else one that leaves the output as it is.
-// It returns a label for the choice, or the reason why the project cannot be compared.
-func (p *project) chooseJobs() (jobs, string, error) {
-	var plain result
-	program, err := p.compile()
-	if err == nil {
-		defer program.Close()
-		plain, err = p.render(program, nil)
+// requests are the first jobs, as `ytt batch --requests` reads them.
+func (j jobs) requests(count int) (lines []byte) {
+	for number := range count {
+		lines = fmt.Appendf(lines, "{\"id\": %d, \"values\": %s}\n", number, j.values(number))
 	}
-	if err != nil {
-		_, theirs := p.renderReference(nil)
-		return jobs{}, "", cannotCompare(theirs, err)
-	}
-	chosen, label := jobs{}, "varies nothing"
-	for _, candidate := range append(p.stringValues(program), varying([]string{"benchmark_job"}, "")) {
-		first, err := p.render(program, candidate.values(0))
-		// A value that switches a part of the project on or off would make the jobs another workload.
-		if err != nil || first.lines() != plain.lines() {
-			continue
-		}
-		// In case the value's length is limited.
-		last, err := p.render(program, candidate.values(largestJob))
-		name := "varies " + strings.Join(candidate.path, ".")
-		if err == nil && !first.equals(last) {
-			return candidate, name, nil
-		} else if err == nil && first.equals(plain) && chosen.path == nil {
-			chosen, label = candidate, name+" (not in the output)"
-		}
-	}
-	return chosen, label, nil
+	return lines
 }
 
-// stringValues lists ways to vary each string outside arrays. Empty ones come last, as they tend to switch features on.
-func (p *project) stringValues(program *ytt.Program) []jobs {
-	request := p.request
-	request.Task, request.Format = ytt.TaskInspectValues, ytt.FormatJSON
-	var values any
-	if output, err := program.Do(context.Background(), request); err != nil || json.Unmarshal(output.Stream, &values) != nil {
-		return nil
-	}
-	var filled, empty []jobs
-	var visit func(path []string, value any)
-	visit = func(path []string, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				visit(append(slices.Clip(path), key), value[key])
+// A change is a data value as the jobs give it. One scalar in it is marked as [varied].
+type change struct {
+	path  []string
+	value any
+}
+
+// varied marks a string, integer or boolean that the jobs change.
+type varied struct{ scalar any }
+
+func (c change) key() string { return strings.Join(c.path, ".") }
+
+func jobsThatMake(changes ...change) (j jobs) {
+	root := orderedmap.NewMap()
+	for _, change := range changes {
+		j.Keys = append(j.Keys, change.key())
+		parent, last := root, len(change.path)-1
+		for _, key := range change.path[:last] {
+			child, found := parent.Get(key)
+			if !found {
+				child = orderedmap.NewMap()
+				parent.Set(key, child)
 			}
-		case string:
-			if value == "" {
-				empty = append(empty, varying(path, value))
-			} else {
-				filled = append(filled, varying(path, value))
+			parent = child.(*orderedmap.Map)
+		}
+		parent.Set(change.path[last], change.value)
+	}
+	j.write(root)
+	return j
+}
+
+// write appends a value as JSON, with its keys in their order.
+func (j *jobs) write(value any) {
+	separator := ""
+	switch value := value.(type) {
+	case *orderedmap.Map:
+		j.End += "{"
+		value.Iterate(func(key, item any) {
+			j.End += separator + asJSON(key) + ": "
+			j.write(item)
+			separator = ", "
+		})
+		j.End += "}"
+	case []any:
+		j.End += "["
+		for _, item := range value {
+			j.End += separator
+			j.write(item)
+			separator = ", "
+		}
+		j.End += "]"
+	case varied:
+		j.writeVaried(value.scalar)
+	default:
+		j.End += asJSON(value)
+	}
+}
+
+func (j *jobs) writeVaried(scalar any) {
+	switch scalar := scalar.(type) {
+	case string:
+		// The number goes before any last newlines, so that it adds no line.
+		text := strings.TrimRight(scalar, "\n")
+		j.Holes = append(j.Holes, hole{Before: j.End + strings.TrimSuffix(asJSON(text), `"`)})
+		j.End = strings.TrimPrefix(asJSON(scalar[len(text):]), `"`)
+	case int:
+		j.Holes = append(j.Holes, hole{Before: j.End, IsInteger: true, Integer: scalar})
+		j.End = ""
+	case bool:
+		j.End += asJSON(!scalar)
+	}
+}
+
+func asJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
+// variations are copies of a value, each with another of its scalars marked as [varied].
+func variations(value any) (copies []any) {
+	switch value := value.(type) {
+	case string, int, bool:
+		return []any{varied{value}}
+	case []any:
+		for i, item := range value {
+			for _, variation := range variations(item) {
+				copies = append(copies, slices.Concat(value[:i], []any{variation}, value[i+1:]))
 			}
 		}
+	case *orderedmap.Map:
+		value.Iterate(func(key, item any) {
+			for _, variation := range variations(item) {
+				copied := orderedmap.NewMap()
+				value.Iterate(copied.Set)
+				copied.Set(key, variation)
+				copies = append(copies, copied)
+			}
+		})
 	}
-	visit(nil, values)
-	return append(filled, empty...)
+	return copies
 }

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"runtime"
 	"time"
 
@@ -13,68 +11,107 @@ import (
 	"ytt.local/ytt"
 )
 
+// checkedJobs is how many jobs of each kind must give the reference's bytes before they are timed.
+const checkedJobs = 2
+
 // A trial is a project, the jobs to do with it, and how long to do them for.
 type trial struct {
 	*project
 	jobs   jobs
 	budget time.Duration
-	// expected has the reference's result for each job that it did.
+	// expected has the reference's result for the first jobs.
 	expected []result
 }
 
-// A way gives the mean time of a job.
-type way = func(*trial) (time.Duration, error)
+// A way is one way to do jobs in this process.
+type way struct {
+	report.Way
+	// changes is how many data values each job changes.
+	changes int
+	// measure gives the mean time of a job.
+	measure func(*trial) (time.Duration, error)
+}
 
-// waysOf gives the ways of a comparison that runs in this process.
+func newWay(name string, changes int, measure func(*trial) (time.Duration, error)) way {
+	return way{report.Way{Name: name}, changes, measure}
+}
+
+// waysOf gives the ways of a comparison that runs in this process. The reference's comes first.
 func waysOf(comparison string) []way {
-	return map[string][]way{
-		"library": libraryWays, "request": requestWays, "engine": engineWays, "first": {(*trial).printFirstRender},
-	}[comparison]
-}
-
-var libraryWays = []way{
-	(*trial).timeReference, (*trial).timeCompileAndRender, (*trial).timeRender, (*trial).timeThreads,
-	withBuffer((*trial).timeRender), withBuffer((*trial).timeThreads),
-}
-
-func libraryComparison() comparison {
-	ways := []report.Way{{Name: "reference"}, {Name: "compile and render"}}
-	for _, name := range []string{"render", "with Buffer"} {
-		ways = append(ways, report.Way{Name: name}, report.Threaded(name, *threads))
+	switch comparison {
+	case "library":
+		return []way{newWay("reference", 0, (*trial).timeReference), newWay("compile and render", 0, (*trial).timeCompileAndRender)}
+	case "compiled":
+		render, inBatch := withBuffer((*trial).timeRender), withBuffer((*trial).timeThreads)
+		return []way{
+			newWay("reference", 1, (*trial).timeReference),
+			newWay("1 value, no Buffer", 1, (*trial).timeRender),
+			newWay("1 value", 1, render), {report.Threaded("1 value", *threads), 1, inBatch},
+			newWay("5 values", 5, render),
+			newWay("every value", everyValue, render), {report.Threaded("every value", *threads), everyValue, inBatch},
+		}
+	case "request":
+		return []way{
+			newWay("reference", 0, (*trial).timeFreshReference),
+			newWay("compile and render", 0, (*trial).timeFreshCompile),
+			newWay("Request.Files", 0, (*trial).timeFreshRequest),
+		}
+	case "engine":
+		return []way{newWay("reference", 1, (*trial).timeReference), newWay("render", 1, (*trial).timeRender)}
 	}
-	return comparison{"library", "In a Go program", ways, measureLibrary}
+	return []way{newWay("first render", 0, (*trial).printFirstRender)}
 }
 
-func measureLibrary(c workload.Case) (row report.Row, err error) {
-	t := &trial{budget: *budget}
+// inProcess is the comparison of the ways with that name.
+func inProcess(name, title string) comparison {
+	var ways []report.Way
+	for _, each := range waysOf(name) {
+		ways = append(ways, each.Way)
+	}
+	return comparison{name, title, ways, func(c workload.Case) (report.Row, error) { return measureWays(c, name) }}
+}
+
+func measureWays(c workload.Case, comparison string) (row report.Row, err error) {
+	t, ways := &trial{budget: *budget}, waysOf(comparison)
 	if t.project, err = load(c); err != nil {
 		return row, err
 	}
-	if t.jobs, row.Note, err = t.chooseJobs(); err != nil {
-		return row, err
+	var chosen choice
+	if most := ways[len(ways)-1].changes; most > 0 {
+		if chosen, err = t.choose(most, aboveKeyFlags); err != nil {
+			return row, err
+		}
+		row.Note = chosen.String()
 	}
-	row.Costs, err = t.costs(c, "library")
-	return row, err
+	for i, way := range ways {
+		t.jobs = chosen.changing(way.changes)
+		if i > 0 && way.changes != ways[i-1].changes {
+			if err := t.expectAgain(); err != nil {
+				return row, err
+			}
+		}
+		mean, err := way.measure(t)
+		if err != nil {
+			return row, err
+		}
+		peak, _, err := runChild(childTask{c, comparison, i, t.jobs})
+		if err != nil {
+			return row, err
+		}
+		row.Costs = append(row.Costs, report.Cost{Seconds: mean.Seconds(), PeakBytes: peak})
+	}
+	return row, nil
 }
 
-// costs measures each way of a comparison.
-func (t *trial) costs(c workload.Case, comparison string) (costs []report.Cost, err error) {
-	for way, measure := range waysOf(comparison) {
-		mean, err := measure(t)
-		if err != nil {
-			return nil, err
-		}
-		peak, _, err := runChild(childTask{c, comparison, way})
-		if err != nil {
-			return nil, err
-		}
-		costs = append(costs, report.Cost{Seconds: mean.Seconds(), PeakBytes: peak})
-	}
-	return costs, nil
+// reference does a job as the reference must: with no flag left to override the job's values.
+func (t *trial) reference() func(job []byte) (result, error) {
+	theirs := *t.project
+	theirs.flags = t.flags.Without(t.jobs.Keys)
+	return theirs.renderReference
 }
 
 func (t *trial) timeReference() (time.Duration, error) {
-	return t.referenceMean(t.renderReference)
+	return t.referenceMean(t.reference())
 }
 
 // referenceMean keeps the results, for checkedMean to compare with.
@@ -87,34 +124,45 @@ func (t *trial) referenceMean(do func(job []byte) (result, error)) (time.Duratio
 	return mean, cannotCompare(err, nil)
 }
 
+// expectAgain replaces the expected results, after a change of the jobs.
+func (t *trial) expectAgain() (err error) {
+	t.expected = make([]result, checkedJobs)
+	for number := range t.expected {
+		if t.expected[number], err = t.reference()(t.jobs.values(number)); err != nil {
+			return fmt.Errorf("the reference fails on a job that we render: %s", firstLine(err.Error()))
+		}
+	}
+	return nil
+}
+
 func (t *trial) timeCompileAndRender() (time.Duration, error) {
 	return t.checkedMean(t.compileAndRender)
 }
 
 func (t *trial) timeRender() (time.Duration, error) {
-	program, err := t.compile()
+	program, bound, err := t.bind()
 	if err != nil {
 		return 0, err
 	}
 	defer program.Close()
-	return t.checkedMean(func(job []byte) (result, error) { return t.render(program, job) })
+	return t.checkedMean(func(job []byte) (result, error) { return bound.render(program, job) })
 }
 
 func (t *trial) timeThreads() (time.Duration, error) {
-	program, err := t.compile()
+	program, bound, err := t.bind()
 	if err != nil {
 		return 0, err
 	}
 	defer program.Close()
 	// The first batch warms up each thread's memory, as the check of the bytes does on one thread.
-	if _, err := t.batchMean(program, 0); err != nil {
+	if _, err := bound.batchMean(program, t.jobs, 0); err != nil {
 		return 0, err
 	}
-	return t.batchMean(program, t.budget)
+	return bound.batchMean(program, t.jobs, t.budget)
 }
 
 // withBuffer gives every job one buffer for its stream, with room for the longest job number.
-func withBuffer(measure way) way {
+func withBuffer(measure func(*trial) (time.Duration, error)) func(*trial) (time.Duration, error) {
 	return func(t *trial) (time.Duration, error) {
 		program, err := t.compile()
 		if err != nil {
@@ -131,14 +179,16 @@ func withBuffer(measure way) way {
 	}
 }
 
-func (t *trial) batchMean(program *ytt.Program, budget time.Duration) (time.Duration, error) {
+func (p *project) batchMean(program *ytt.Program, jobs jobs, budget time.Duration) (time.Duration, error) {
+	shared := p.request
+	shared.Values = nil
 	runtime.GC()
 	start, done := time.Now(), 0
 	err := program.RenderBatch(context.Background(), ytt.Batch{
-		Request: t.request,
+		Request: shared,
 		Threads: *threads,
 		Next: func(job int) ([]ytt.Values, bool) {
-			return []ytt.Values{ytt.YAML(jobFile, t.jobs.values(job))}, job < 2**threads || time.Since(start) < budget
+			return p.valuesFor(jobs.values(job)), job < 2**threads || time.Since(start) < budget
 		},
 		Deliver: func(_ int, _ *ytt.Output, err error) error { done++; return err },
 	})
@@ -147,7 +197,11 @@ func (t *trial) batchMean(program *ytt.Program, budget time.Duration) (time.Dura
 
 func (t *trial) checkedMean(do func(job []byte) (result, error)) (time.Duration, error) {
 	for number, want := range t.expected {
-		if got, _ := do(t.jobs.values(number)); !got.equals(want) {
+		got, err := do(t.jobs.values(number))
+		if err != nil {
+			return 0, cannotCompare(nil, err)
+		}
+		if !got.equals(want) {
 			return 0, errBytesDiffer
 		}
 	}
@@ -166,42 +220,4 @@ func (t *trial) mean(do func(job []byte) (result, error)) (time.Duration, error)
 		}
 	}
 	return time.Since(start) / time.Duration(count), nil
-}
-
-// childVariable holds a childTask. A process has one peak, so each way's memory is measured in a copy of this program.
-const childVariable = "YTT_COMPARE_TASK"
-
-type childTask struct {
-	Case       workload.Case
-	Comparison string
-	Way        int
-}
-
-func runChild(task childTask) (peak float64, printed result, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return 0, nil, err
-	}
-	encoded, err := json.Marshal(task)
-	if err != nil {
-		return 0, nil, err
-	}
-	r, err := newRunner(workload.Case{Dir: task.Case.Dir, Env: map[string]string{childVariable: string(encoded)}})
-	if err != nil {
-		return 0, nil, err
-	}
-	defer r.close()
-	return r.peak([]string{self, fmt.Sprint("-threads=", *threads), fmt.Sprint("-time=", *budget/4)})
-}
-
-func runAsChild(encoded string) error {
-	var task childTask
-	if err := json.Unmarshal([]byte(encoded), &task); err != nil {
-		return err
-	}
-	p, err := load(task.Case)
-	if err == nil {
-		_, err = waysOf(task.Comparison)[task.Way](&trial{project: p, budget: *budget})
-	}
-	return err
 }

@@ -27,9 +27,11 @@ Options:
 var (
 	budget       = flag.Duration("time", 100*time.Millisecond, "how long to take each measurement for, at least")
 	only         = flag.String("only", "", "run only the cases whose names match this regular `expression`")
-	chosen       = flag.String("measure", "process,library,batch", "the `comparisons` to run; there are also fleet, request and engine")
+	chosen       = flag.String("measure", "process,library,compiled,batch", "the `comparisons` to run; there are also fleet, request and engine")
 	fleetJobs    = flag.Int("fleet-jobs", 10000, "how many jobs a fleet has")
 	threads      = flag.Int("threads", 2, "how many threads to compare with one")
+	dump         = flag.Int("print-requests", 0, "only print this `many` of one case's jobs, as ytt batch --requests reads them")
+	dumpChanges  = flag.Int("changing", changesInARequest, "how many `values` each of the printed jobs changes, at most")
 	record       = flag.String("record", "", "put the summary in docs/performance.md, under this `heading`")
 	recordStages = flag.String("record-stages", "", "only put the results in this criterion `folder` in docs/performance.md")
 
@@ -65,8 +67,8 @@ func run() error {
 	if *threads < 2 {
 		return errors.New("-threads must be at least 2")
 	}
-	if task, isChild := os.LookupEnv(childVariable); isChild {
-		return runAsChild(task)
+	if _, isChild := os.LookupEnv(childVariable); isChild {
+		return runAsChild()
 	}
 	if *recordStages != "" {
 		return report.RecordStages(*checkout, *recordStages)
@@ -78,6 +80,9 @@ func run() error {
 	cases, err := findCases()
 	if err != nil {
 		return err
+	}
+	if *dump > 0 {
+		return printRequests(cases)
 	}
 	fmt.Println(report.Machine())
 	suite, faults := report.Suite{Name: *record}, 0
@@ -128,12 +133,13 @@ func (c comparison) run(cases []workload.Case) (summary report.Summary, faults i
 
 func chooseComparisons() (comparisons []comparison, err error) {
 	all := []comparison{
-		processComparison(), libraryComparison(), batchComparison(), fleetComparison(), requestComparison(), engineComparison(),
+		processComparison(), inProcess("library", "In a Go program"), inProcess("compiled", "Compiled once, in Go"),
+		batchComparison(), fleetComparison(), requestComparison(), engineComparison(),
 	}
 	for name := range strings.SplitSeq(*chosen, ",") {
 		at := slices.IndexFunc(all, func(c comparison) bool { return c.name == name })
 		if at < 0 {
-			return nil, fmt.Errorf("-measure takes process, library, batch, fleet, request and engine, not %q", name)
+			return nil, fmt.Errorf("-measure takes process, library, compiled, batch, fleet, request and engine, not %q", name)
 		}
 		comparisons = append(comparisons, all[at])
 	}

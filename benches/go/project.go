@@ -64,10 +64,25 @@ func (p *project) compile() (*ytt.Program, error) {
 	return ytt.Compile(p.flags.Options, sources...)
 }
 
-// requestFor puts a job's values where a last --data-values-file would go.
+// bind compiles the project for many jobs. The case's own values are given here, and a job gives only what it changes.
+// It returns the project to render that program as.
+func (p *project) bind() (*ytt.Program, *project, error) {
+	program, err := p.compile()
+	bound := *p
+	return program, &bound, err
+}
+
+// valuesFor puts a job's values over any that the request has.
+func (p *project) valuesFor(job []byte) []ytt.Values {
+	if job == nil {
+		return p.request.Values
+	}
+	return append(slices.Clip(p.request.Values), ytt.YAML(jobFile, job))
+}
+
 func (p *project) requestFor(job []byte) ytt.Request {
-	request, at := p.request, len(p.flags.ValuesFiles)
-	request.Values = slices.Concat(request.Values[:at], []ytt.Values{ytt.YAML(jobFile, job)}, request.Values[at:])
+	request := p.request
+	request.Values = p.valuesFor(job)
 	return request
 }
 

@@ -20,23 +20,17 @@ const (
 	serial      = "SERIAL"
 )
 
-var requestWays = []way{(*trial).timeFreshReference, (*trial).timeFreshCompile, (*trial).timeFreshRequest}
-
 func requestComparison() comparison {
-	ways := []report.Way{{Name: "reference"}, {Name: "compile and render"}, {Name: "Request.Files"}}
-	return comparison{"request", "A fresh file for each call", ways, measureRequest}
+	request := inProcess("request", "A fresh file for each call")
+	request.measure = measureRequest
+	return request
 }
 
-func measureRequest(c workload.Case) (row report.Row, err error) {
+func measureRequest(c workload.Case) (report.Row, error) {
 	if !slices.Contains(c.Args, freshFile) || !slices.Contains(c.Args, freshValues) {
-		return row, fmt.Errorf("%w, as it has no %s and %s", errNotTimed, freshFile, freshValues)
+		return report.Row{}, fmt.Errorf("%w, as it has no %s and %s", errNotTimed, freshFile, freshValues)
 	}
-	t := &trial{budget: *budget}
-	if t.project, err = load(c); err != nil {
-		return row, err
-	}
-	row.Costs, err = t.costs(c, "request")
-	return row, err
+	return measureWays(c, "request")
 }
 
 // A freshJob is a project with no values but those of the job, and the job's file last among its files.
@@ -48,7 +42,7 @@ type freshJob struct {
 // eachFreshJob adapts do to [trial.mean] and [trial.checkedMean].
 func (t *trial) eachFreshJob(do func(*freshJob) (result, error)) func([]byte) (result, error) {
 	// What those two pass as a job's values is then its bare number.
-	t.jobs = jobs{path: []string{serial}}
+	t.jobs = jobs{Holes: []hole{{}}}
 	flags := *t.flags
 	flags.ValuesFiles = nil
 	at := slices.IndexFunc(t.files, func(file input) bool { return file.path == freshFile })

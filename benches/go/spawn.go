@@ -81,26 +81,30 @@ func (r *runner) time(argv []string, stdout string) (time.Duration, error) {
 	return elapsed, err
 }
 
-// peak runs a command once, for the most memory that it holds and for its outputs. It goes through GNU time, since the
-// figure that the kernel keeps for a child of this process starts from this process's own.
+// peak runs a command once, for the most memory that it holds and for its outputs.
 func (r *runner) peak(argv []string) (bytes float64, outputs result, err error) {
+	if bytes, err = r.peakWritingTo(r.path("stdout"), argv); err == nil {
+		outputs, err = r.outputs()
+	}
+	return bytes, outputs, err
+}
+
+// peakWritingTo goes through GNU time, since the figure that the kernel keeps for a child of this process starts from
+// this process's own.
+func (r *runner) peakWritingTo(stdout string, argv []string) (bytes float64, err error) {
 	gnuTime, err := exec.LookPath("time")
 	if err != nil {
-		return 0, nil, err
+		return 0, err
 	}
-	if _, err := r.time(append([]string{gnuTime, "-f", "%M", "-o", r.path("peak")}, argv...), r.path("stdout")); err != nil {
-		return 0, nil, err
+	if _, err := r.time(append([]string{gnuTime, "-f", "%M", "-o", r.path("peak")}, argv...), stdout); err != nil {
+		return 0, err
 	}
 	figure, err := os.ReadFile(r.path("peak"))
 	if err != nil {
-		return 0, nil, err
+		return 0, err
 	}
 	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(figure)), 64)
-	if err != nil {
-		return 0, nil, err
-	}
-	outputs, err = r.outputs()
-	return kibibytes * 1024, outputs, err
+	return kibibytes * 1024, err
 }
 
 // outputs are those of the last command.

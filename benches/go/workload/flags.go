@@ -85,7 +85,32 @@ func (f *Flags) flagSet() *flag.FlagSet {
 	return set
 }
 
-// Request is what the flags ask for. Its first len(f.ValuesFiles) values are those files.
+// Keys are those that flags and variables set one by one, as in db.host.
+func (f *Flags) Keys() (keys []string) {
+	for _, assignment := range slices.Concat(f.variables(f.EnvStrings), f.variables(f.EnvYAML), f.KeyStrings, f.KeyYAML, f.KeyFiles) {
+		keys = append(keys, keyOf(assignment))
+	}
+	return keys
+}
+
+// Without leaves out the flags and variables that set those keys, so that a values file can.
+func (f *Flags) Without(keys []string) *Flags {
+	others := func(assignments ...[]string) []string {
+		return slices.DeleteFunc(slices.Concat(assignments...), func(assignment string) bool { return slices.Contains(keys, keyOf(assignment)) })
+	}
+	rest := *f
+	rest.EnvStrings, rest.KeyStrings = nil, others(f.variables(f.EnvStrings), f.KeyStrings)
+	rest.EnvYAML, rest.KeyYAML = nil, others(f.variables(f.EnvYAML), f.KeyYAML)
+	rest.KeyFiles = others(f.KeyFiles)
+	return &rest
+}
+
+func keyOf(assignment string) string {
+	key, _, _ := strings.Cut(assignment, "=")
+	return key
+}
+
+// Request is what the flags ask for.
 func (f *Flags) Request() ytt.Request {
 	request := ytt.Request{Values: f.values(), SkipValidation: f.SkipValidation}
 	if slices.Contains(f.OutputTypes, "json") {
