@@ -9,7 +9,6 @@ use super::{
     history::{self, Event},
     selector::{self, Selector},
 };
-use crate::tree::each_item;
 
 /// About what an event or a mention takes once it is laid out, with its source line and values.
 const BYTES_PER_LINE: usize = 1024;
@@ -104,10 +103,10 @@ impl<'v> Account<'v> {
     }
 }
 
-/// The data values that had a part in an event, or in anything within its value. None says again what another says.
+/// The data values that had a part in an event, or in anything new within its value. None says again what another says.
 fn readings<'v>(vm: &Vm<'v>, evaluations: &Evaluations<'v>, event: &Event<'v>) -> Result<Vec<(Role, Reading)>> {
     let mut lineages = vec![event.lineage];
-    each_item(vm, event.after.unwrap_or(Node::Null), 0, &mut |item| {
+    event.each_new_item(vm, &mut |item| {
         lineages.push(item.history().lineage);
         Ok(())
     })?;

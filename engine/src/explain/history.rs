@@ -4,13 +4,16 @@ use ytt_vm::{Result, Vm};
 use ytt_yaml::{Change, History, Item, Lineage, Node, Pos};
 
 use super::selector::Selector;
+use crate::tree::each_item;
 
 #[derive(Clone, Copy)]
 pub(super) struct Event<'v> {
     pub change: Change,
     pub pos: Pos,
-    /// `None` once the path is gone.
+    /// `None` once the path is gone. For an answer in text, an earlier version of a collection may be only its start.
     pub after: Option<Node<'v>>,
+    /// See [`History::written`].
+    written: Option<&'v [Item<'v>]>,
     pub lineage: Lineage,
 }
 
@@ -18,10 +21,36 @@ pub(super) struct Event<'v> {
 type Version<'v> = (Item<'v>, History<'v>);
 
 impl<'v> Event<'v> {
+    /// Visits at least the items within its value that the one before did not have.
+    pub fn each_new_item(&self, vm: &Vm<'v>, visit: &mut impl FnMut(&Item<'v>) -> Result<()>) -> Result<()> {
+        each_new_item(vm, self.after.unwrap_or(Node::Null), self.written, visit)
+    }
+
     pub fn is_repeated((first, again): (&Self, &Self)) -> bool {
         let same_value = first.after.zip(again.after).is_none_or(|(first, again)| first.same(again));
         first.change == again.change && first.pos == again.pos && same_value
     }
+}
+
+fn each_new_item<'v>(
+    vm: &Vm<'v>,
+    value: Node<'v>,
+    written: Option<&[Item<'v>]>,
+    visit: &mut impl FnMut(&Item<'v>) -> Result<()>,
+) -> Result<()> {
+    let Some(written) = written else { return each_item(vm, value, 0, visit) };
+    vm.charge(written.len())?;
+    written.iter().try_for_each(|child| {
+        visit(child).and_then(|()| each_new_item(vm, child.value, child.history().written, visit))
+    })
+}
+
+/// Whether the item's last change made it differ from what it was.
+fn differs<'v>(vm: &Vm<'v>, item: &Item<'v>) -> Result<bool> {
+    let History { before, lost, written, .. } = item.history();
+    let Some(before) = before.filter(|before| before.key.same(item.key)) else { return Ok(true) };
+    let Some(written) = written else { return vm.charge_tree(item.value).map(|()| !before.value.same(item.value)) };
+    written.iter().try_fold(!lost.is_empty(), |found, child| Ok(found || differs(vm, child)?))
 }
 
 /// What happened to the value at `path` below `item`, oldest first. Empty if there never was one.
@@ -38,14 +67,16 @@ pub(super) fn of<'v>(vm: &Vm<'v>, item: &Item<'v>, path: &[Selector]) -> Result<
 
 fn of_item<'v>(vm: &Vm<'v>, versions: &[Version<'v>]) -> Result<Vec<Event<'v>>> {
     let mut events = Vec::new();
-    for &(item, History { change, pos, before, lineage, .. }) in versions {
-        if change == Change::Edited {
-            vm.charge_tree(item.value)?;
-            if before.is_some_and(|before| before.value.same(item.value)) {
-                continue;
-            }
+    for &(item, History { change, pos, written, lineage, .. }) in versions {
+        if change != Change::Edited || differs(vm, &item)? {
+            events.push(Event {
+                change,
+                pos,
+                after: (change != Change::Removed).then_some(item.value),
+                written,
+                lineage,
+            });
         }
-        events.push(Event { change, pos, after: (change != Change::Removed).then_some(item.value), lineage });
     }
     Ok(events)
 }
@@ -82,6 +113,7 @@ fn of_child<'v>(
                 change: Change::Removed,
                 pos: start.pos,
                 after: None,
+                written: None,
                 lineage: Lineage::chosen_by(start.lineage.tests),
             });
         }

@@ -28,7 +28,7 @@ use evaluations::Evaluations;
 pub(crate) use evaluations::Recorder;
 pub(crate) use layout::Layout;
 use selector::{Selector, Target};
-pub(crate) use subject::Subject;
+pub(crate) use subject::{LONGEST_SHOWN, Subject};
 
 use crate::{Query, path::key_text};
 

@@ -1,16 +1,24 @@
-//! Which items an explanation may be about.
+//! What overlays have to record for an explanation.
 //!
-//! Such an item's value is recorded after each edit. Any other only needs its last value, so a wide one is not copied
-//! again for each overlay that edits it. Items move between documents and libraries, so their paths are not known while
-//! overlays run. Only the last step of the query's path can be tested.
+//! Copying a wide collection for each overlay that edits it would take quadratic time. An answer in text shows only the
+//! start of a value, so an edit records just that, and the children that it wrote.
+//!
+//! An answer in JSON holds each version whole. Those are recorded only for the items that it may be about. Items move
+//! between documents and libraries, so their paths are not known while overlays run. Only the last step of the query's path
+//! can be tested.
 
 use ytt_yaml::{Item, Kind, Node};
 
 use super::selector::{Selector, Target};
-use crate::{Query, path::key_text};
+use crate::{Format, Query, path::key_text};
+
+/// How many bytes of a value an answer in text shows.
+pub(crate) const LONGEST_SHOWN: usize = 160;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Subject {
+    /// The start of every item.
+    Abridged,
     Document,
     ArrayItem,
     AnyItem,
@@ -20,7 +28,10 @@ pub(crate) enum Subject {
 
 impl Subject {
     /// A path that is malformed is reported later, when it is used.
-    pub fn of(query: &Query) -> Self {
+    pub fn of(query: &Query, format: Format) -> Self {
+        if matches!(format, Format::Yaml | Format::Positions) {
+            return Self::Abridged;
+        }
         match Target::parse(&query.path).map(|target| target.selectors).unwrap_or_default().last() {
             None => Self::Document,
             Some(Selector::Each) => Self::AnyItem,
@@ -29,8 +40,8 @@ impl Subject {
         }
     }
 
-    /// Whether it could be `item`, which is in a collection of that `kind`.
-    pub fn may_be(self, item: &Item<'_>, kind: Kind) -> bool {
+    /// Whether each version of `item`, which is in a collection of that `kind`, must be kept whole.
+    pub fn needs_whole(self, item: &Item<'_>, kind: Kind) -> bool {
         match (self, kind) {
             (Self::Document, Kind::Documents) | (Self::ArrayItem, Kind::Array) => true,
             (Self::AnyItem, _) => kind != Kind::Documents,

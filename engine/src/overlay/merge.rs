@@ -14,6 +14,7 @@ use super::{
     mismatch, problem, without_removed_items,
 };
 use crate::{
+    explain::{LONGEST_SHOWN, Subject},
     path::key_name,
     tree::{item_without, without_annotations},
 };
@@ -184,15 +185,21 @@ impl<'a, 'v> Overlay<'a, 'v> {
         if edit.depth >= MAX_DEPTH {
             return Err(too_deep());
         }
-        let mut children = match left.take_open(slot) {
-            Some(open) => open,
-            None => Editor::new(self.vm, kind, items, edits.len())?.sharing(items),
+        let is_abridged = matches!(self.explained, Some(Subject::Abridged));
+        let (mut children, before) = match left.take_open(slot) {
+            Some(open) if is_abridged => {
+                let value = open.abridged(&mut LONGEST_SHOWN.cast_signed())?;
+                (open, value)
+            }
+            Some(open) => (open, old.value),
+            None => (Editor::new(self.vm, kind, items, edits.len())?.sharing(items), old.value),
         };
+        children.written = is_abridged.then(Vec::new);
         for child in edits {
             self.apply_item(&mut children, child, &defaults, edit.depth + 1)?;
         }
-        let lost = &std::mem::take(&mut children.removed);
-        let needs_each_value = self.explained.is_some_and(|subject| subject.may_be(&old, left.kind));
+        let (lost, written) = (std::mem::take(&mut children.removed), children.written.take());
+        let needs_each_value = self.explained.is_some_and(|subject| subject.needs_whole(&old, left.kind));
         let new = if children.is_worth_keeping_open() && !needs_each_value {
             left.keep_open(slot, children);
             old
@@ -201,7 +208,8 @@ impl<'a, 'v> Overlay<'a, 'v> {
         };
         let new = if right.meta.is_some_and(|meta| meta.tag.is_some()) { self.spelt_as(new, right) } else { new };
         if self.explained.is_some() {
-            return left.set(slot, self.with_history(Change::Edited, Some(old), new, right, lost)?);
+            let history = history_of(Change::Edited, Some(Item { value: before, ..old }), &new, right);
+            return left.set(slot, self.with_children_noted(new, history, &lost, written.as_deref())?);
         }
         left.set(slot, new)
     }
@@ -335,30 +343,39 @@ impl<'a, 'v> Overlay<'a, 'v> {
             new.value = without_removed_items(self.vm, new.value)?;
         }
         let new = if self.drops_annotations { without_overlay_annotations(self.vm, new)? } else { new };
-        if self.explained.is_some() { self.with_history(change, old, new, edit.right, &[]) } else { Ok(new) }
+        if self.explained.is_none() {
+            return Ok(new);
+        }
+        Ok(self.vm.with_history(new, history_of(change, old, &new, edit.right)))
     }
 
-    /// `new`, which remembers that the overlay's item `right` made it of `before`, and that it `lost` those children.
+    /// `new` with its history, and with the children that the edit removed and wrote.
     #[cold]
-    fn with_history(
+    fn with_children_noted(
         self,
-        change: Change,
-        before: Option<Item<'v>>,
         new: Item<'v>,
-        right: &Item<'v>,
+        history: History<'v>,
         lost: &[Item<'v>],
+        written: Option<&[Item<'v>]>,
     ) -> Result<Item<'v>> {
-        let of_right = right.history();
-        // A data value keeps its own position wherever a template puts it.
-        let pos = if of_right.change == Change::Set { of_right.pos } else { right.pos };
-        let lineage = match change {
-            Change::Merged => of_right.lineage,
-            Change::Edited | Change::Removed => Lineage::chosen_by(of_right.lineage.tests),
-            // It is the overlay's item, or what `via=` made of that.
-            Change::Set | Change::Added | Change::Replaced => new.history().lineage,
-        };
-        Ok(self.vm.with_history(new, History { change, pos, before, lost: self.vm.slice(lost)?, lineage }))
+        let (lost, written) = (self.vm.slice(lost)?, written.map(|written| self.vm.slice(written)).transpose()?);
+        Ok(self.vm.with_history(new, History { lost, written, ..history }))
     }
+}
+
+/// The history of `new`, which the overlay's item `right` made of `before`.
+#[cold]
+fn history_of<'v>(change: Change, before: Option<Item<'v>>, new: &Item<'v>, right: &Item<'v>) -> History<'v> {
+    let of_right = right.history();
+    // A data value keeps its own position wherever a template puts it.
+    let pos = if of_right.change == Change::Set { of_right.pos } else { right.pos };
+    let lineage = match change {
+        Change::Merged => of_right.lineage,
+        Change::Edited | Change::Removed => Lineage::chosen_by(of_right.lineage.tests),
+        // It is the overlay's item, or what `via=` made of that.
+        Change::Set | Change::Added | Change::Replaced => new.history().lineage,
+    };
+    History { change, before, ..History::written(pos, lineage) }
 }
 
 fn without_overlay_annotations<'v>(vm: &Vm<'v>, item: Item<'v>) -> Result<Item<'v>> {

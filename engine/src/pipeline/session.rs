@@ -32,7 +32,7 @@ traced!(static Baselines, Request, Values, Log);
 
 impl<'v> Session<'v> {
     pub fn explained(&self) -> Option<Subject> {
-        if let Task::Explain(query) = &self.request.task { Some(Subject::of(query)) } else { None }
+        if let Task::Explain(query) = &self.request.task { Some(Subject::of(query, self.request.format)) } else { None }
     }
 
     pub fn is_check(&self) -> bool {

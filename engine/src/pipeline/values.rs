@@ -19,7 +19,7 @@ use super::{
 use crate::{
     overlay::{self, Style},
     project::{Role, SCHEMA, VALUES},
-    schema::{Schema, validation},
+    schema::{Expected, Schema, validation},
     tree::{document_as_fragments, rewrite},
 };
 
@@ -70,8 +70,8 @@ impl<'v> Layering<'v> {
     fn add_some(&mut self, vm: &Vm<'v>) -> Result<ControlFlow<()>> {
         let (library, schema, Failures(failures)) = (self.library, self.schema.as_ref(), &mut self.failures);
         while let rest @ [layer, ..] = &self.layers[self.added..] {
-            if self.run.is_empty() && self.values.is_some() && self.layers.len() > FEW_LAYERS {
-                self.run = vm.slice(&library.simple_run(vm, schema, rest))?;
+            if let Some(values) = self.values.filter(|_| self.run.is_empty() && self.layers.len() > FEW_LAYERS) {
+                self.run = vm.slice(&library.simple_run(vm, schema, values, rest))?;
             }
             let (added, count) = match self.values {
                 Some(values) if !self.run.is_empty() => {
@@ -295,15 +295,23 @@ impl<'v> Library<'v> {
     }
 
     /// The documents of the first layers that need nothing done between them, so that wide values are copied once for all.
-    fn simple_run(self, vm: &Vm<'v>, schema: Option<&Schema<'v>>, layers: &[Layer<'v>]) -> Vec<Item<'v>> {
+    fn simple_run(
+        self,
+        vm: &Vm<'v>,
+        schema: Option<&Schema<'v>>,
+        values: Item<'v>,
+        layers: &[Layer<'v>],
+    ) -> Vec<Item<'v>> {
+        let mut expected = Expected::new(values.value);
         let if_simple = |layer: &Layer<'v>| {
             let is_plain_merge = layer.style == layers[0].style
                 && !vm.expects_unknowns()
+                && !(layer.repeats_keys && schema.is_some())
                 && indexes::key_with_brackets(self.session, layer).is_none()
                 && matches!(layer.document.value, Node::Map(_))
                 && !overlay::has_action(&layer.document);
             let document = is_plain_merge.then_some(layer.document)?;
-            schema.map_or(Some(document), |schema| schema.check_ahead(vm, &document, layer.style))
+            schema.map_or(Some(document), |schema| schema.check_ahead(vm, &mut expected, document, layer.style))
         };
         layers.iter().map_while(if_simple).collect()
     }

@@ -18,6 +18,7 @@ use ytt_yaml::{Ambiguity, Item, Node};
 
 use crate::overlay::Style;
 
+pub(crate) use ahead::Expected;
 pub(crate) use annotations::ANNOTATIONS;
 use check::record;
 pub(crate) use export::export;
@@ -67,9 +68,16 @@ impl<'v> Schema<'v> {
         Ok(Item { value: check::complete(vm, self.root, &values, checked.value)?, ..values })
     }
 
-    /// `layer` with its defaults, if merging that into checked values is sure to succeed and to leave nothing to check.
-    pub fn check_ahead(&self, vm: &Vm<'v>, layer: &Item<'v>, style: Style) -> Option<Item<'v>> {
-        ahead::completed(vm, self.root, layer, style)
+    /// `layer` made ready to merge and with its defaults, if merging that into the `values` leaves nothing to check.
+    pub fn check_ahead(
+        &self,
+        vm: &Vm<'v>,
+        values: &mut Expected<'v>,
+        layer: Item<'v>,
+        style: Style,
+    ) -> Option<Item<'v>> {
+        let layer = if style == Style::Annotated { self.admit(vm, layer).ok()? } else { layer };
+        values.completed(vm, self.root, &layer, style)
     }
 
     /// `values` without the `unwanted` spellings wherever the schema gives a type, since those have only one reading.

@@ -7,6 +7,8 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
+use ytt_engine::{Query, Task};
+
 use crate::case::Case;
 
 const SIZE: usize = 4000;
@@ -19,9 +21,15 @@ const RELABEL: &str = "metadata:\n  labels: #@ {'k%d' % i: 'new'}";
 /// Renders `template`, in which `N` is the size, with so many steps and bytes for each unit of it.
 #[track_caller]
 fn render(size: usize, steps: usize, bytes: usize, template: &str) -> String {
+    run(Task::Render, size, steps, bytes, template)
+}
+
+#[track_caller]
+fn run(task: Task, size: usize, steps: usize, bytes: usize, template: &str) -> String {
     let template = template.replace("(N)", &format!("({size})"));
     let text = format!("growth\nmax-steps {}\nmax-memory {}\n-- t.yml\n{LOADS}{template}", steps * size, bytes * size);
-    let case = Case::parse(&text).unwrap();
+    let mut case = Case::parse(&text).unwrap();
+    case.request.task = task;
     let output = case.program().unwrap().render(&case.request).into_result();
     String::from_utf8_lossy(output.unwrap_or_else(|error| panic!("{error}\n{template}")).stream()).into_owned()
 }
@@ -197,6 +205,48 @@ fn many_documents_add_to_a_schema_and_to_its_arrays() {
     assert_eq!(output, format!("- {SIZE}\n- {SIZE}\n"));
 }
 
+/// The data value `hosts`, which has those annotations and that example, after `documents`.
+fn hosts_after(declaration: &str, documents: impl Iterator<Item = String>) -> String {
+    let values = String::from_iter(documents.map(|hosts| format!("#@data/values\n---\nhosts: {hosts}\n")));
+    let template = "#@ load('@ytt:data', 'data')\n--- #@ data.values.hosts";
+    format!("{template}\n-- schema.yml\n#@data/values-schema\n---\n{declaration}\n-- values.yml\n{values}")
+}
+
+const HOSTS: &str = "#@schema/map-of\nhosts:\n  example:\n    port: 80\n    zone: a\n    #@schema/map-of\n    tags: {example: 0}\n    \
+    #@schema/nullable\n    tls: {key: k, days: 1}\n    aliases: [{name: x, ttl: 5}]";
+
+#[test]
+fn many_documents_add_keys_to_a_map_of() {
+    let added = (0..SIZE).map(|i| format!("{{h{i}: {{zone: b}}, all: {{zone: b, tags: {{t{i}: 1}}}}}}"));
+    let hosts = render(SIZE, 200, 8000, &hosts_after(HOSTS, added));
+    assert_eq!(hosts.matches("  zone: b\n  port: 80\n").count(), SIZE);
+    assert_eq!(hosts.matches(": 1\n").count(), SIZE);
+}
+
+#[test]
+fn many_documents_add_keys_to_a_map_of_any_type() {
+    let added = (0..SIZE).map(|i| format!("\n  #@overlay/match missing_ok=True\n  h{i}: 1"));
+    assert_eq!(render_linear(&hosts_after("#@schema/type any=True\nhosts: {}", added)).lines().count(), SIZE);
+}
+
+#[test]
+fn a_wide_map_is_explained_under_many_overlays() {
+    let idle = "#@overlay/match by=overlay.all\n---\nmetadata: {labels: {k9: new}}";
+    let template = format!("{}\n{idle}", overlays(INVENTORY, RELABEL));
+    for path in ["metadata.labels", "metadata"] {
+        let answer = run(Task::Explain(Query::new(path)), SIZE, 200, 16_000, &template);
+        let steps: Vec<_> =
+            answer.lines().filter_map(|line| line.split_once("merged: ")?.1.split_once(" -> ")).collect();
+        assert_eq!(steps.len(), SIZE);
+        assert!(
+            steps[2].0.contains(r#""k1":"new","k2":2,"#) && steps[2].1.contains(r#""k2":"new","k3":3,"#),
+            "{:?}",
+            steps[2]
+        );
+        assert!(steps.iter().all(|(_, after)| after.ends_with('…')));
+    }
+}
+
 #[test]
 #[should_panic = "TYPE MISMATCH"]
 fn a_wrong_value_among_many_layers_is_reported_though_the_next_mends_it() {
@@ -236,8 +286,30 @@ const EDITS: &[&str] = &[
     "- name: K\n  ports:\n  #@overlay/match by=overlay.index(0)\n  #@overlay/insert before=True\n  - K",
 ];
 
+/// What a values document can say of one host.
+const HOST_VALUES: &[&str] = &[
+    "{}",
+    "{port: K}",
+    "{zone: zK, port: 1}",
+    "{zone: no}",
+    "{tags: {tK: K}}",
+    "{tls: {days: K}}",
+    "{tls: {key: kK}}",
+    "{tls: null}",
+    "{aliases: [{ttl: K}]}",
+];
+
 proptest! {
     #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    /// A document with an action ends a run of those that are checked ahead.
+    #[test]
+    fn values_documents_do_together_what_they_do_one_by_one(edits in vec((0..4_u8, select(HOST_VALUES), 0..9_u8), 30)) {
+        let documents = edits.iter().map(|(host, values, number)| format!("{{h{host}: {}}}", values.replace('K', &number.to_string())));
+        let together = hosts_after(HOSTS, documents);
+        let one_by_one = together.replace("#@data/values\n", "#@data/values\n#@overlay/merge\n");
+        prop_assert_eq!(render(1, 1 << 30, 1 << 30, &together), render(1, 1 << 30, 1 << 30, &one_by_one));
+    }
 
     /// Each call in a comprehension starts afresh, with no lookup, gap or open editor.
     #[test]

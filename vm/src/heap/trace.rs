@@ -134,7 +134,7 @@ traced!(struct Unknown<'v> { sources, outline, group });
 traced!(struct Source<'v> { path, pos });
 traced!(struct Outline<'v> { kind, items });
 traced!(struct Meta<'v> { tag, key_tag, spelling, key_spelling, is_bare_tag, annotations, syntax, keep_empty, reads_as, history });
-traced!(struct History<'v> { change, pos, before, lost, lineage });
+traced!(struct History<'v> { change, pos, before, lost, written, lineage });
 traced!(struct Annotation<'v> { name, pos, arguments });
 traced!(struct Argument<'v> { keyword, value });
 traced!(struct Bound<'v> { builtin, receiver });

@@ -14,6 +14,8 @@ pub struct History<'a> {
     pub before: Option<Item<'a>>,
     /// The children that an edit removed.
     pub lost: &'a [Item<'a>],
+    /// The children that an edit set or added, if it kept track. All others are as they were before it.
+    pub written: Option<&'a [Item<'a>]>,
     pub lineage: Lineage,
 }
 
@@ -46,7 +48,7 @@ pub struct Trail(pub u32);
 impl History<'_> {
     /// That of an item which was written at `pos`, and has not changed since.
     pub fn written(pos: Pos, lineage: Lineage) -> Self {
-        Self { change: Change::Set, pos, before: None, lost: &[], lineage }
+        Self { change: Change::Set, pos, before: None, lost: &[], written: None, lineage }
     }
 }
 

@@ -13,7 +13,7 @@ use ytt_yaml::{Change, Item, Node, Pos};
 
 use super::{
     Explanation,
-    account::{Account, Role},
+    account::{Account, Role, Step},
     history::Event,
 };
 use crate::{
@@ -41,17 +41,25 @@ impl<'a, 'v> Layout<'a, 'v> {
     /// Notes what the value of an explanation gives away. Call it before any of that is laid out.
     fn begin(&mut self, explanation: &Explanation<'v>) -> Result<()> {
         self.given_away.clear();
-        for value in explanation.accounts[0].steps.iter().flat_map(|step| step.event.after) {
-            each_scalar(self.vm, value, |text| _ = self.given_away.insert(text))?;
+        let (vm, account) = (self.vm, &explanation.accounts[0]);
+        let mut give_away = |item: &Item<'v>| scalars_of(vm, item, |text| _ = self.given_away.insert(text));
+        for Step { event, .. } in &account.steps {
+            give_away(&Item::element(event.after.unwrap_or(Node::Null), Pos::NONE))?;
+            event.each_new_item(vm, &mut give_away)?;
         }
-        Ok(())
+        // A schema's defaults come with no event.
+        each_item(vm, account.value().unwrap_or(Node::Null), 0, &mut give_away)
     }
 
     /// Whether a value of the account with that index may be shown.
     fn may_show(&mut self, account: usize, value: Node<'v>) -> Result<bool> {
         let mut is_public = true;
         if account > 0 && self.secrets.are_possible() {
-            each_scalar(self.vm, value, |text| is_public = is_public && self.is_public(&text))?;
+            let vm = self.vm;
+            let mut judge =
+                |item: &Item<'v>| scalars_of(vm, item, |text| is_public = is_public && self.is_public(&text));
+            judge(&Item::element(value, Pos::NONE))?;
+            each_item(vm, value, 0, &mut judge)?;
         }
         self.has_hidden |= !is_public;
         Ok(is_public)
@@ -100,17 +108,13 @@ impl Role {
     }
 }
 
-/// Visits the text of each key and scalar in `value`, but for booleans and nulls, which a message shows too.
-fn each_scalar<'v>(vm: &Vm<'v>, value: Node<'v>, mut visit: impl FnMut(String)) -> Result<()> {
-    let mut visit_item = |item: &Item<'v>| {
-        for node in [item.key, item.value] {
-            if node.items().is_none() && !matches!(node, Node::Null | Node::Bool(_)) {
-                vm.charge_bytes(node.as_bytes().map_or(0, <[_]>::len))?;
-                visit(key_text(node));
-            }
+/// Visits the text of the item's key and value, if they are scalars. Booleans and nulls are left out, as a message shows them.
+fn scalars_of(vm: &Vm<'_>, item: &Item<'_>, mut visit: impl FnMut(String)) -> Result<()> {
+    for node in [item.key, item.value] {
+        if node.items().is_none() && !matches!(node, Node::Null | Node::Bool(_)) {
+            vm.charge_bytes(node.as_bytes().map_or(0, <[_]>::len))?;
+            visit(key_text(node));
         }
-        Ok(())
-    };
-    visit_item(&Item::element(value, Pos::NONE))?;
-    each_item(vm, value, 0, &mut visit_item)
+    }
+    Ok(())
 }

@@ -12,14 +12,12 @@ use super::Layout;
 use crate::{
     Location,
     explain::{
-        Document, Explanation,
+        Document, Explanation, LONGEST_SHOWN,
         account::{Account, Step},
     },
     path::scalar_text,
     report::{gutter_width, place},
 };
-
-const LONGEST_VALUE: usize = 160;
 
 impl<'v> Layout<'_, 'v> {
     pub fn into_text(mut self, explanations: &[Explanation<'v>]) -> Result<String> {
@@ -95,9 +93,9 @@ fn source_line(location: &Location, width: usize) -> String {
 fn brief(value: Node<'_>) -> String {
     let mut text = Vec::new();
     let style = JsonStyle { keep_order: true, ..JsonStyle::default() };
-    match write::json(&mut text, &Item::element(value, Pos::NONE), style, &mut |size| size <= LONGEST_VALUE) {
-        Err(_) if text.len() < LONGEST_VALUE => scalar_text(value),
-        _ if text.len() > LONGEST_VALUE => format!("{}…", text[..LONGEST_VALUE].to_str_lossy()),
+    match write::json(&mut text, &Item::element(value, Pos::NONE), style, &mut |size| size <= LONGEST_SHOWN) {
+        Err(_) if text.len() < LONGEST_SHOWN => scalar_text(value),
+        _ if text.len() > LONGEST_SHOWN => format!("{}…", text[..LONGEST_SHOWN].to_str_lossy()),
         _ => text.to_str_lossy().into_owned(),
     }
 }

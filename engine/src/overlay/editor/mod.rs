@@ -40,6 +40,8 @@ pub(super) struct Editor<'a, 'v> {
     pub has_doubt: bool,
     /// What was removed, if history is kept.
     pub removed: Vec<Item<'v>>,
+    /// What was set or added, while a history wants to know.
+    pub written: Option<Vec<Item<'v>>>,
 }
 
 impl<'a, 'v> Editor<'a, 'v> {
@@ -54,6 +56,7 @@ impl<'a, 'v> Editor<'a, 'v> {
             owners: None,
             has_doubt: vm.expects_unknowns() && left.iter().any(|item| ytt_vm::doubt_of(item).is_some()),
             removed: Vec::new(),
+            written: None,
         })
     }
 
@@ -87,6 +90,27 @@ impl<'a, 'v> Editor<'a, 'v> {
     /// The finished map or array.
     pub fn into_node(self) -> Node<'v> {
         if self.kind == Kind::Map { Node::map(self.finish().0) } else { Node::array(self.finish().0) }
+    }
+
+    /// The collection as it is now, cut off where its JSON has surely filled `room` bytes. The editor stays open.
+    pub fn abridged(&self, room: &mut isize) -> Result<Node<'v>> {
+        let least_length = |node: Node<'_>| node.as_bytes().map_or(1, |text| text.len() as isize + 2);
+        let mut items = Vec::new();
+        for slot in self.slots() {
+            if *room < 0 {
+                break;
+            }
+            let mut item = self.get(slot);
+            // A bracket or a comma comes before it.
+            *room -= 1 + if self.kind == Kind::Map { least_length(item.key) } else { 0 };
+            match self.open.get(slot) {
+                Some(child) => item.value = child.abridged(room)?,
+                None => *room -= least_length(item.value),
+            }
+            items.push(item);
+        }
+        let items = self.vm.slice(&items)?;
+        Ok(if self.kind == Kind::Map { Node::map(items) } else { Node::array(items) })
     }
 
     /// The editor that was kept open for the item in `slot`.
@@ -149,6 +173,7 @@ impl<'a, 'v> Editor<'a, 'v> {
 
     #[inline]
     pub fn set(&mut self, slot: usize, item: Item<'v>) -> Result<()> {
+        self.note_written(item);
         self.items.set(slot, item);
         self.reindex(slot)
     }
@@ -162,8 +187,16 @@ impl<'a, 'v> Editor<'a, 'v> {
         if let Some(owners) = &mut self.owners {
             owners.add(spot);
         }
+        self.note_written(item);
         let slot = self.items.add(self.vm, item, spot)?;
         self.reindex(slot)
+    }
+
+    #[inline]
+    fn note_written(&mut self, item: Item<'v>) {
+        if let Some(written) = &mut self.written {
+            written.push(item);
+        }
     }
 
     /// Gives each item its index as its slot.

@@ -33,6 +33,10 @@ impl<'a, 'v> OpenChildren<'a, 'v> {
         self.greatest_weight
     }
 
+    pub fn get(&self, slot: usize) -> Option<&Editor<'a, 'v>> {
+        Some(&self.by_slot.get(slot)?.as_ref()?.editor)
+    }
+
     #[inline]
     pub fn get_mut(&mut self, slot: usize) -> Option<&mut OpenChild<'a, 'v>> {
         self.by_slot.get_mut(slot)?.as_deref_mut()
