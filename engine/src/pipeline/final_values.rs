@@ -72,7 +72,12 @@ fn repeated_key(item: &Item<'_>, first: &Item<'_>) -> Error {
 
 #[cold]
 fn key_is_no_string(item: &Item<'_>) -> Error {
-    let (kind, key) = (item.key.type_name(), key_name(item.key));
-    let message = format!("the keys of data values must be strings, but this one is the {kind} {key}");
+    let key = match item.key {
+        Node::Null => "null".to_owned(),
+        Node::Map(_) => "a map".to_owned(),
+        Node::Array(_) => "an array".to_owned(),
+        scalar => format!("the {} {}", scalar.type_name(), key_name(scalar)),
+    };
+    let message = format!("the keys of data values must be strings, but this one is {key}");
     Problem::new(Kind::Input, message).at(item.pos).hint("put the key in quotes").into()
 }
