@@ -8,7 +8,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use ytt_compiler::{
     Span,
-    table::{Argument, DefinitionKind, Meaning, Step, Use, Word},
+    table::{Argument, Attachment, DefinitionKind, Meaning, Step, Use, Word},
 };
 
 use crate::{
@@ -80,11 +80,32 @@ pub fn mentions(project: &Project, source: &Arc<Source>) -> Vec<Mention> {
         resolver.mention_documented(annotation, &format!("@{}", annotation.text));
     }
     if source.declares_values() || project.values_files.iter().any(|(_, path)| *path == source.path) {
+        let mut nodes = Vec::new();
         for document in &source.outline().documents {
-            project.values_root(&source.path, document).inspect(|root| resolver.keys(&document.keys, root));
+            let root = project.values_root(&source.path, document);
+            root.as_ref().inspect(|root| resolver.keys(&document.keys, root));
+            list_nodes(document.line, root, &document.keys, &mut nodes);
         }
+        code.table.attachments.iter().for_each(|attachment| resolver.attachment(attachment, &nodes));
     }
     resolver.mentions.unwrap_or_default()
+}
+
+/// The line of a document or an item, and the data value that it stands for, if any.
+type NodeAt = (u32, Option<ValuePath>);
+
+/// Adds a node and all below it, in the order of the text.
+fn list_nodes(line: u32, path: Option<ValuePath>, children: &[Key], nodes: &mut Vec<NodeAt>) {
+    nodes.push((line, path.clone()));
+    for key in children {
+        list_nodes(key.line, path.as_ref().map(|path| path.child(key)), &key.children, nodes);
+    }
+}
+
+/// A comment belongs to the last node that starts on its line, or else to the first on a later one.
+fn owner_of_comment(line: u32, nodes: &[NodeAt]) -> Option<&ValuePath> {
+    let (earlier, later) = nodes.split_at(nodes.partition_point(|(start, _)| *start <= line));
+    earlier.last().filter(|(start, _)| *start == line).or(later.first())?.1.as_ref()
 }
 
 fn target_of(source: &Source, definition: usize) -> Target {
@@ -260,7 +281,17 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    /// Mentions the keys of a dict, or of the YAML in a function of this file, that is given as the values at `path`.
+    /// Mentions the keys in code that gives a data value, its default or an example of it.
+    fn attachment(&mut self, Attachment { line, annotation, value }: &Attachment, nodes: &[NodeAt]) {
+        let value = match (annotation.as_deref(), value) {
+            (None | Some("schema/default"), _) => value,
+            (Some("schema/examples"), Argument::List(pair)) if let [_description, example] = &pair[..] => example,
+            _ => return,
+        };
+        owner_of_comment(*line, nodes).inspect(|path| self.given_values(value, path));
+    }
+
+    /// Mentions the keys of dicts, or of the YAML in a function of this file, that are given as the values at `path`.
     fn given_values(&mut self, argument: &Argument, path: &ValuePath) {
         let (source, table) = (self.source, &self.source.code().table);
         match argument {
@@ -269,6 +300,9 @@ impl<'p> Resolver<'p> {
                     self.mention(key, Target::Value(path.key(&key.text)), false);
                     self.given_values(value, &path.key(&key.text));
                 }
+            }
+            Argument::List(items) => {
+                items.iter().for_each(|item| self.given_values(item, &path.then(Segment::Element)));
             }
             Argument::Use(start) => {
                 let used = table.uses.iter().find(|used| used.name.span.start == *start);

@@ -9,8 +9,8 @@ use crate::bytecode::{CompareOp, UnaryOp};
 use crate::context::{Context, Name};
 use crate::span::{Place, Span};
 use crate::syntax::ast::{
-    Binding, Block, Clause, Comparison, Expr, ExprKind, Function, Identifier, Literal, Quoted, StatementKind, Suffix,
-    SuffixKind,
+    Annotation, Binding, Block, Clause, Comparison, Expr, ExprKind, Function, Identifier, Literal, Quoted,
+    StatementKind, Suffix, SuffixKind,
 };
 
 #[derive(Debug, Default)]
@@ -18,6 +18,17 @@ pub struct NameTable {
     pub definitions: Vec<Definition>,
     /// Every place where a name is read or bound, the definitions' own among them.
     pub uses: Vec<Use>,
+    /// The code that nodes have as their values, and in their annotations.
+    pub attachments: Vec<Attachment>,
+}
+
+/// An expression that gives a node its value, or is a positional argument of its annotation.
+#[derive(Debug)]
+pub struct Attachment {
+    pub line: u32,
+    /// The annotation's name, or `None` for a value.
+    pub annotation: Option<String>,
+    pub value: Argument,
 }
 
 /// A name, or what a string holds, and where it is written. A string's span leaves out its quotes.
@@ -91,7 +102,7 @@ pub enum Step {
     },
 }
 
-/// What a call's first positional argument, or a value in that, is written as.
+/// What an attachment or a call's first positional argument, or a value in either, is written as.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Argument {
     String(Word),
@@ -99,6 +110,8 @@ pub enum Argument {
     Use(Place),
     /// The entries that have a string as their key.
     Dict(Vec<(Word, Argument)>),
+    /// A list or a tuple.
+    List(Vec<Argument>),
     Other,
 }
 
@@ -147,10 +160,13 @@ impl Builder<'_, '_> {
     fn block(&mut self, block: Block) {
         for statement in block {
             match statement.kind {
-                StatementKind::Expression(value)
-                | StatementKind::Value(value)
-                | StatementKind::Print(value)
-                | StatementKind::Return(Some(value)) => self.expression(value),
+                StatementKind::Value(value) => {
+                    self.attach(value.at().line, None, value);
+                    self.expression(value);
+                }
+                StatementKind::Expression(value) | StatementKind::Print(value) | StatementKind::Return(Some(value)) => {
+                    self.expression(value)
+                }
                 StatementKind::Assign { target, value } => self.assign(target, value, DefinitionKind::Alias),
                 StatementKind::Update { target, value, .. } => self.assign(target, value, |_| DefinitionKind::Variable),
                 StatementKind::Def { name, function } => {
@@ -179,7 +195,11 @@ impl Builder<'_, '_> {
                     }
                 }
                 StatementKind::Items { annotations, .. } => {
-                    annotations.iter().for_each(|annotation| self.each(annotation.arguments.values));
+                    for Annotation { name, line, arguments } in annotations {
+                        let positional = &arguments.values[..arguments.positional_count.into()];
+                        positional.iter().for_each(|value| self.attach(*line, Some(*name), value));
+                        self.each(arguments.values);
+                    }
                 }
                 StatementKind::String { body, .. } => self.block(body),
                 StatementKind::Break
@@ -261,11 +281,19 @@ impl Builder<'_, '_> {
         }
     }
 
+    fn attach(&mut self, line: u32, annotation: Option<Name>, value: &Expr) {
+        let annotation = annotation.map(|name| self.context.name(name).to_owned());
+        self.table.attachments.push(Attachment { line, annotation, value: self.argument(value) });
+    }
+
     fn argument(&self, value: &Expr) -> Argument {
         match value.kind {
             ExprKind::Dict(entries) => Argument::Dict(
                 entries.iter().filter_map(|(key, value)| Some((self.string(key)?, self.argument(value)))).collect(),
             ),
+            ExprKind::List(items) | ExprKind::Tuple(items) => {
+                Argument::List(items.iter().map(|item| self.argument(item)).collect())
+            }
             _ if is_use(value) => Argument::Use(value.at()),
             _ => self.string(value).map_or(Argument::Other, Argument::String),
         }

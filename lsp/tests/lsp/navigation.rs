@@ -116,6 +116,39 @@ fn a_renamed_project_still_renders() {
 }
 
 #[test]
+fn a_rename_reaches_the_keys_in_defaults_examples_and_expressions() {
+    let schema = r#"#@ def spare():
+- port: 1
+#@ end
+#@data/values-schema
+---
+#@schema/default [{"port": 2}, {"tls": {"port": 30}}]
+#@schema/examples ("one", [{"port": 3}]), ("none", [])
+listeners:
+- port: 4
+  #@schema/default {"port": 31}
+  tls: {port: 32}
+#@schema/default spare()
+others:
+- port: 33
+"#;
+    let values = "#@data/values\n---\nlisteners:\n- #@ {\"port\": 5}\n";
+    let app = "#@ load('@ytt:data', 'data')\nall: #@ data.values\n";
+    let mut editor = Editor::new(&[("config/schema.yml", schema), ("config/values.yml", values), (APP, app)]);
+    for passage in ["- po‸rt: 4", "- po‸rt: 33"] {
+        let edit = rename(&mut editor, "config/schema.yml", passage, "number").unwrap();
+        editor.apply_all(&edit);
+    }
+    let mut expected = schema.replace("- port", "- number");
+    for end in ["\": 2}", "\": 3}"] {
+        expected = expected.replace(&format!("port{end}"), &format!("number{end}"));
+    }
+    assert_eq!(editor.text("config/schema.yml"), expected);
+    assert_eq!(editor.text("config/values.yml"), values.replace("port", "number"));
+    assert_eq!(editor.diagnostics(), [""; 0]);
+}
+
+#[test]
 fn a_rename_that_would_break_something_is_refused() {
     let mut editor = editor();
     for (passage, new_name, reason) in [
