@@ -6,11 +6,11 @@
 use foldhash::HashMap;
 use ytt_diagnostics::Problem;
 use ytt_vm::{Result, Vm, too_deep};
-use ytt_yaml::{Item, MAX_DEPTH, Node};
+use ytt_yaml::{Item, MAX_DEPTH, Node, Resource};
 
 use crate::{
     path::{bare_key_name, key_name},
-    resource::Resource,
+    resource,
 };
 
 const MOST_SHOWN: usize = 20;
@@ -43,7 +43,6 @@ impl Differences {
     }
 }
 
-#[derive(Clone, Copy)]
 enum Step<'v> {
     Key(Node<'v>),
     Index(usize),
@@ -93,13 +92,13 @@ impl<'v> Comparison<'_, 'v> {
         };
         let mut counterparts = Vec::new();
         for item in expected {
-            let name = Resource::of(self.vm, item.value);
+            let name = resource::of_item(self.vm, item.value);
             let counterpart = actual_places.get(&name).copied();
             counterparts.extend(counterpart);
             self.pair(Step::Named(name), Some(item), counterpart.map(|at| &actual[at]))?;
         }
         for item in actual {
-            let name = Resource::of(self.vm, item.value);
+            let name = resource::of_item(self.vm, item.value);
             if !expected_places.contains_key(&name) {
                 self.pair(Step::Named(name), None, Some(item))?;
             }
@@ -112,7 +111,7 @@ impl<'v> Comparison<'_, 'v> {
 
     /// `None` unless each item has a name of its own.
     fn places_by_name(&self, items: &[Item<'v>]) -> Option<HashMap<Resource<'v>, usize>> {
-        let named = items.iter().map(|item| Resource::of(self.vm, item.value)).take_while(|it| it.name.is_some());
+        let named = items.iter().map(|item| resource::of_item(self.vm, item.value)).take_while(|it| it.name.is_some());
         Some(named.zip(0..).collect::<HashMap<_, _>>()).filter(|places| places.len() == items.len())
     }
 
@@ -139,7 +138,7 @@ impl<'v> Comparison<'_, 'v> {
                 Step::Key(key) if place.is_empty() => bare_key_name(key),
                 Step::Key(key) => format!(".{}", bare_key_name(key)),
                 Step::Index(at) => format!("[{at}]"),
-                Step::Named(name) => format!("[{name}]"),
+                Step::Named(ref name) => format!("[{}]", resource::label(name)),
             };
         }
         let separator = if place.is_empty() { "" } else { ": " };

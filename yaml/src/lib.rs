@@ -7,6 +7,7 @@ mod format;
 mod keys;
 mod node;
 mod position;
+mod resource;
 mod scalar;
 mod slice;
 mod spelling;
@@ -26,6 +27,7 @@ pub use node::{
     Source, Sources, Syntax, Trail, Unknown,
 };
 pub use position::{FileId, Pos};
+pub use resource::Resource;
 pub use slice::{Bytes, Slice};
 pub use spelling::Ambiguity;
 pub use tail::{LONG_TAIL, drain_tail, move_tail};

@@ -21,16 +21,16 @@ mod suggest;
 
 use ytt_diagnostics::{Error, Kind, Problem, Result};
 use ytt_vm::Vm;
-use ytt_yaml::Item;
+use ytt_yaml::{Item, Resource};
 
 use account::Account;
 use evaluations::Evaluations;
 pub(crate) use evaluations::Recorder;
 pub(crate) use layout::Layout;
-use selector::{Selector, Target};
+use selector::Target;
 pub(crate) use subject::{LONGEST_SHOWN, Subject};
 
-use crate::{Query, path::key_text};
+use crate::{Query, resource};
 
 /// The story of one value in one document.
 pub(crate) struct Explanation<'v> {
@@ -109,13 +109,8 @@ impl<'a> Question<'a> {
     fn selected_output<'v>(&self, vm: &Vm<'v>, output: &[Item<'v>]) -> Result<Vec<Document<'v>>> {
         let mut documents = Vec::new();
         for (&item, number) in output.iter().filter(|document| !document.is_empty_document()).zip(1..) {
-            let text = |keys: &[&str]| {
-                let found = keys
-                    .iter()
-                    .try_fold(item, |item, key| Selector::Key((*key).to_owned()).pick(vm, item.value).copied());
-                found.filter(|item| item.value.items().is_none()).map(|item| key_text(item.value))
-            };
-            let (kind, name) = (text(&["kind"]), text(&["metadata", "name"]));
+            let Resource { kind, name, .. } = resource::of_document(vm, item.value);
+            let [kind, name] = [kind, name].map(|field| Some(String::from_utf8_lossy(&field?).into_owned()));
             vm.count_memory_until_end([&kind, &name].into_iter().flatten().map(String::len).sum())?;
             documents.push(Document { item, number, kind, name, library: None });
         }

@@ -3,12 +3,12 @@
 use bstr::ByteSlice;
 use ytt_diagnostics::{Problem, quote};
 use ytt_vm::{Vm, steps};
-use ytt_yaml::{Item, Node, Outline, Pos, Unknown};
+use ytt_yaml::{Item, Node, Outline, Pos, Resource, Unknown};
 
 use super::Editor;
 use crate::{
     path::{Path, key_name},
-    resource::Resource,
+    resource,
 };
 
 const MOST_CANDIDATES_SHOWN: usize = 3;
@@ -16,8 +16,8 @@ const DEEPEST_DIFFERENCE: usize = 12;
 
 /// A few words by which a reader knows an item: a Kubernetes resource's kind and name, or a key.
 pub(super) fn identify<'v>(vm: &Vm<'v>, item: &Item<'v>) -> String {
-    let Resource { kind, name, .. } = Resource::of(vm, item.value);
-    let (kind, name) = (kind.map(quote::bare), name.map(|name| key_name(Node::bytes(name))));
+    let Resource { kind, name, .. } = resource::of_item(vm, item.value);
+    let (kind, name) = (kind.map(quote::bare), name.map(|name| key_name(Node::bytes(&name))));
     let words: Vec<String> = [kind, name].into_iter().flatten().collect();
     match item.key {
         Node::Null if words.is_empty() => item.value.type_name().to_owned(),

@@ -12,7 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use resources::Resource;
+use resources::Section;
 use similar::{Algorithm, ChangeTag, DiffOp, DiffTag, capture_diff_slices_deadline, udiff::UnifiedHunkHeader};
 use ytt_engine::{Diagnostic, Diagnostics, Kind, Severity};
 use ytt_files::Change;
@@ -116,7 +116,7 @@ impl AddAssign for Drift {
 }
 
 impl<'a> Lines<'a> {
-    fn of(resources: &'a [Resource]) -> Self {
+    fn of(resources: &'a [Section]) -> Self {
         let (mut lines, mut starts) = (Vec::new(), vec![0]);
         for resource in resources {
             lines.extend(resource.text.split_inclusive('\n'));

@@ -7,14 +7,15 @@ use std::borrow::Cow;
 
 use bumpalo::Bump;
 use serde_json::value::RawValue;
-use ytt_yaml::{Item, Node, read, write};
+use ytt_yaml::{Item, Node, Resource, read, write};
 
 use super::mask::Masker;
-use crate::trees::{field, text};
+use crate::trees::field;
 
 const HIDDEN: &str = "(hidden: it cannot be read as YAML, and may be a Secret)\n";
 
-pub struct Resource<'a> {
+/// A document as the diff shows it.
+pub struct Section<'a> {
     /// As in `Deployment shop/web`, or empty.
     pub name: String,
     pub text: Cow<'a, str>,
@@ -28,12 +29,12 @@ struct Document<'a, 'arena> {
 }
 
 /// Both versions are read together, since a mask shows whether the value behind it has changed.
-pub fn read<'a>(versions: [&'a str; 2], shows_secrets: bool) -> [Vec<Resource<'a>>; 2] {
+pub fn read<'a>(versions: [&'a str; 2], shows_secrets: bool) -> [Vec<Section<'a>>; 2] {
     let arena = &Bump::new();
     let documents =
         versions.map(|text| cut(text).into_iter().map(|text| Document::parse(text, arena)).collect::<Vec<_>>());
     if shows_secrets {
-        return documents.map(|documents| documents.into_iter().map(Document::into_resource).collect());
+        return documents.map(|documents| documents.into_iter().map(Document::into_section).collect());
     }
     let is_suspect = versions.into_iter().flat_map(str::lines).any(|it| it.contains("kind") && it.contains("Secret"));
     let secrets = documents.each_ref().map(|documents| {
@@ -44,24 +45,18 @@ pub fn read<'a>(versions: [&'a str; 2], shows_secrets: bool) -> [Vec<Resource<'a
     let [old, new] = documents;
     [(old, &secrets[1], "*** (before)"), (new, &secrets[0], "*** (after)")].map(|(documents, other, if_changed)| {
         let mut masker = Masker::new(arena, is_suspect, Some((other, if_changed)));
-        let resources = documents.into_iter().map(|document| match document.masked(&mut masker) {
-            Some(masked) => Resource { text: masked.into(), ..document.into_resource() },
-            None => document.into_resource(),
+        let sections = documents.into_iter().map(|document| match document.masked(&mut masker) {
+            Some(masked) => Section { text: masked.into(), ..document.into_section() },
+            None => document.into_section(),
         });
-        resources.collect()
+        sections.collect()
     })
 }
 
 /// As in `Deployment shop/web`. It is empty for what has neither kind nor name.
-pub fn name(resource: Node) -> String {
-    let scalar = |map: Option<Node>, key| match field(map?, key)?.value {
-        Node::Int(number) => Some(number.to_string()),
-        value => text(value).map(str::to_owned),
-    };
-    let metadata = field(resource, "metadata").map(|metadata| metadata.value);
-    let namespace = scalar(metadata, "namespace").map(|namespace| namespace + "/").unwrap_or_default();
-    let (kind, name) = (scalar(Some(resource), "kind"), scalar(metadata, "name"));
-    format!("{} {namespace}{}", kind.unwrap_or_default(), name.unwrap_or_default()).trim().to_owned()
+pub fn name(document: Node) -> String {
+    let resource = Resource::of_document(document, |parent, key| Some(field(parent, key)?.value));
+    resource.label(|field| String::from_utf8_lossy(field).into_owned())
 }
 
 /// The documents of a YAML stream, or of JSON. `-o json` puts nothing between two, so then each gets a line.
@@ -86,8 +81,8 @@ impl<'a, 'arena> Document<'a, 'arena> {
         Self { text, tree }
     }
 
-    fn into_resource(self) -> Resource<'a> {
-        Resource { name: self.tree.map(|tree| name(tree.value)).unwrap_or_default(), text: self.text }
+    fn into_section(self) -> Section<'a> {
+        Section { name: self.tree.map(|tree| name(tree.value)).unwrap_or_default(), text: self.text }
     }
 
     /// The text to show instead of its own, if it needs any.

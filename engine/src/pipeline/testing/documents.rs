@@ -1,34 +1,37 @@
 //! Picking resources out of rendered documents, or items out of an array, by their names.
 
+use std::borrow::Cow;
+
 use ytt_diagnostics::{Kind, Problem};
 use ytt_vm::{Args, Result, Value, Vm, optional};
-use ytt_yaml::{Item, Node, Pos};
+use ytt_yaml::{Item, Node, Pos, Resource};
 
-use crate::resource::Resource;
+use crate::resource::{self, label};
 
 const MOST_NAMED: usize = 12;
 
 pub(super) fn find_all<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let (wanted, documents) = read(vm, args)?;
-    let fitting = documents.iter().filter(|(resource, _)| resource.fits(wanted));
+    let fitting = documents.iter().filter(|(resource, _)| resource.fits(&wanted));
     vm.list(&fitting.map(|(_, document)| *document).collect::<Vec<_>>())
 }
 
 pub(super) fn find<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let (wanted, documents) = read(vm, args)?;
-    let fitting = |wanted| documents.iter().filter(|(resource, _)| resource.fits(wanted)).collect::<Vec<_>>();
-    let (message, label, listed) = match fitting(wanted) {
+    let fitting =
+        |wanted: &Resource<'v>| documents.iter().filter(|(resource, _)| resource.fits(wanted)).collect::<Vec<_>>();
+    let (message, caption, listed) = match fitting(&wanted) {
         found if found.len() == 1 => return Ok(found[0].1),
-        found if found.len() > 1 => (format!("{} items fit {wanted}", found.len()), "found", found),
+        found if found.len() > 1 => (format!("{} items fit {}", found.len(), label(&wanted)), "found", found),
         _ => {
-            let of_the_kind = fitting(Resource { kind: wanted.kind, ..Resource::default() });
+            let of_the_kind = fitting(&Resource { kind: wanted.kind.clone(), ..Resource::default() });
             let nearest = if of_the_kind.is_empty() { documents.iter().collect() } else { of_the_kind };
-            (format!("there is no {wanted}"), "there is", nearest)
+            (format!("there is no {}", label(&wanted)), "there is", nearest)
         }
     };
     let mut problem = Problem::new(Kind::Assertion, message);
     for (resource, _) in listed.iter().take(MOST_NAMED) {
-        problem = problem.detail(label, resource.to_string());
+        problem = problem.detail(caption, label(resource));
     }
     if listed.len() > MOST_NAMED {
         problem = problem.detail("and", format!("{} more", listed.len() - MOST_NAMED));
@@ -39,12 +42,11 @@ pub(super) fn find<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
 /// What is wanted, and each document with what it is.
 fn read<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<(Resource<'v>, Vec<(Resource<'v>, Value<'v>)>)> {
     let ([documents], [kind, name, namespace]) = args.unpack(["documents"], ["kind", "name", "namespace"])?;
-    let wanted = Resource {
-        kind: optional(kind, "kind")?,
-        name: optional(name, "name")?,
-        namespace: optional(namespace, "namespace")?,
-    };
-    let identified = vm.iterate(documents)?.map(|document| Ok((Resource::of(vm, heading(vm, document)?), document)));
+    let field = |value, name| optional::<&[u8]>(value, name).map(|text| text.map(Cow::from));
+    let wanted =
+        Resource { kind: field(kind, "kind")?, name: field(name, "name")?, namespace: field(namespace, "namespace")? };
+    let identified =
+        vm.iterate(documents)?.map(|document| Ok((resource::of_item(vm, heading(vm, document)?), document)));
     Ok((wanted, identified.collect::<Result<_>>()?))
 }
 
