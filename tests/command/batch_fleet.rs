@@ -90,7 +90,6 @@ fn a_malformed_job_stops_the_fleet_at_its_line() {
         let stderr = project(&format!("id: a\nvalues: {{name: a}}\n---\n{job}\n")).refuses(FLEET, cause);
         assert!(stderr.contains(&format!("fleet.yml:{line}")), "{job}: {stderr}");
     }
-    project("#! none yet\n").refuses(FLEET, "has no jobs");
     project("id: a").refuses("ytt batch --fleet fleet.yml --output-dir .", "holds the fleet file");
     project("id: a").refuses("ytt batch --fleet app --check", "a .yml or .yaml file");
 }
@@ -129,6 +128,27 @@ fn only_and_shards_pick_jobs_and_limits_apply_to_each() {
     assert_eq!(written("--only '*/*/us'"), "blog/prod/us\n");
     project.refuses(&format!("{FLEET} --only prod"), "matches no job");
     project.refuses(&format!("{FLEET} --max-steps 10000 --check"), "1 of 4 jobs failed: loop");
+}
+
+#[test]
+fn a_jobs_own_values_keep_their_types() {
+    let project = project("id: a\nfiles: [types.yml]\nvalues:\n  a: 2000.0\n  b: #@ [-4 / 2, 1e9, 0.5, 7]\n");
+    project.write(
+        "types.yml",
+        "#@ load('@ytt:data', 'data')\n--- #@ ' '.join([type(x) for x in [data.values.a] + data.values.b])\n",
+    );
+    for flags in ["", "--strict"] {
+        project.output(&format!("rm -rf out; {FLEET} {flags}"));
+        assert_eq!(project.read("out/a"), "float float float float int\n", "{flags}");
+    }
+}
+
+#[test]
+fn a_jobs_schema_decides_what_a_word_is() {
+    let project = project("id: a\nfiles: [app, schema.yml]\nvalues: {name: no, open: no}\n");
+    project.write("schema.yml", "#@data/values-schema\n---\nname: ''\nopen: true\n");
+    project.output(&format!("{FLEET} --warnings-as-errors"));
+    assert_eq!(project.read("out/a"), "name: \"no\"\nopen: false\n");
 }
 
 #[test]

@@ -63,6 +63,25 @@ fn any_change_of_jobs_or_layout_ends_as_a_first_run_would() {
 }
 
 #[test]
+fn the_last_job_leaves_with_a_warning() {
+    let each = "ytt batch -f app.yml --each jobs --output-dir out --split";
+    for (line, warning) in [(SPLIT, "has no jobs"), (each, "holds no .yml")] {
+        let project = Project::new(&[("app.yml", TEMPLATE), ("jobs/a.yml", "names: [p]"), ("out/mine", "")]);
+        set_fleet(&project, "a=p");
+        project.output(&format!("{line} && rm jobs/a.yml"));
+        set_fleet(&project, "");
+        project.refuses(&format!("{line} --warnings-as-errors"), warning);
+        assert!(project.run(&format!("{line} --diff")).stderr.contains("1 to remove"));
+        assert_eq!(files(&project), "a/p.yml mine");
+        for _ in 0..2 {
+            let run = project.run(line);
+            assert!(run.code == Some(0) && run.stderr.contains(warning), "{run:#?}");
+            assert_eq!(files(&project), "mine");
+        }
+    }
+}
+
+#[test]
 fn a_run_with_nothing_to_change_rewrites_nothing() {
     let (project, inodes) = (rendered("a=p,q b=r"), "find out -type f -exec ls -i {} + | sort");
     let before = project.output(inodes);

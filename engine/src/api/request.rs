@@ -131,6 +131,8 @@ pub enum Format {
     /// With `---` between documents.
     #[default]
     Yaml,
+    /// The same, for reading back as [`Values`]: a whole float keeps its `.0`, and a boolean such as `no` its spelling.
+    ExactYaml,
     /// With sorted keys, and nothing between documents.
     Json,
     /// One document a line, with keys in source order.

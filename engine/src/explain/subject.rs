@@ -29,7 +29,7 @@ pub(crate) enum Subject {
 impl Subject {
     /// A path that is malformed is reported later, when it is used.
     pub fn of(query: &Query, format: Format) -> Self {
-        if matches!(format, Format::Yaml | Format::Positions) {
+        if matches!(format, Format::Yaml | Format::ExactYaml | Format::Positions) {
             return Self::Abridged;
         }
         match Target::parse(&query.path).map(|target| target.selectors).unwrap_or_default().last() {

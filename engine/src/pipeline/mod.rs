@@ -90,6 +90,6 @@ fn explain<'v>(vm: &Vm<'v>, root: Library<'v>, query: &Query, writer: Writer<'_,
     let layout = Layout::new(vm, session.project, locator);
     match session.request.format {
         Format::Json | Format::JsonLines => writer.document(layout.into_data(&explanations)?),
-        Format::Yaml | Format::Positions => writer.text(layout.into_text(&explanations)?),
+        Format::Yaml | Format::ExactYaml | Format::Positions => writer.text(layout.into_text(&explanations)?),
     }
 }

@@ -117,7 +117,7 @@ impl<'a, 'v> Writer<'a, 'v> {
 
     fn write(&mut self, document: &Item<'v>) -> Result<Range<usize>> {
         let (format, out) = (self.session.request.format, &mut self.output.stream);
-        if format == Format::Yaml && !self.output.documents.is_empty() {
+        if matches!(format, Format::Yaml | Format::ExactYaml) && !self.output.documents.is_empty() {
             out.extend_from_slice(b"---\n");
         }
         let start = out.len();
@@ -129,6 +129,9 @@ impl<'a, 'v> Writer<'a, 'v> {
                 })?;
             }
             Format::Yaml => encode::yaml(self.vm, out, document)?,
+            Format::ExactYaml => {
+                encode::guarded(self.vm, out, document, |out, guard| write::exact_yaml(out, document, guard))?;
+            }
             Format::Json => encode::json(self.vm, out, document, JsonStyle::default())?,
             Format::JsonLines => {
                 encode::json(self.vm, out, document, JsonStyle { keep_order: true, ..JsonStyle::default() })?;

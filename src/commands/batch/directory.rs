@@ -44,7 +44,9 @@ impl<'a> Run<'a> {
         let record =
             flags.output_directory.as_ref().map(|path| self.open(path, &inputs, &roster)).transpose()?.flatten();
         let departed = || record.iter().flat_map(Record::departed);
-        if !roster.entries.iter().map(|entry| &*entry.id).chain(departed()).any(|id| is_picked(id, flags)) {
+        let is_any_picked =
+            roster.entries.iter().map(|entry| &*entry.id).chain(departed()).any(|id| is_picked(id, flags));
+        if !is_any_picked && !flags.only.is_empty() {
             let error = input_error("--only matches no job");
             return Err(error.hint("* stands for one name of an id and ** for several, as in '**/prod'").into());
         }

@@ -7,10 +7,10 @@ use ytt_files::{Source, without_extension};
 
 use super::{
     job::Job,
-    roster::{Entry, Origin, Roster, is_covered},
+    roster::{Entry, Origin, Roster, is_covered, warn_of_no_jobs},
 };
 use crate::{
-    console::{Result, input_error},
+    console::Result,
     inputs::{Reader, SharedValues, has_extension},
     settings::Settings,
 };
@@ -24,7 +24,10 @@ pub fn roster(reader: &mut Reader, writes_directories: bool, settings: &Settings
         let origin = match found.first().map(Source::is_named) {
             Some(true) => Origin::PartOf(path.parent().unwrap_or(Path::new("")).to_owned()),
             Some(false) => Origin::Directory(path.clone()),
-            None => return Err(input_error(format!("'{}' holds no .yml, .yaml or .json file", path.display())).into()),
+            None => {
+                warn_of_no_jobs(format!("'{}' holds no .yml, .yaml or .json file", path.display()), settings)?;
+                Origin::Directory(path.clone())
+            }
         };
         for source in found {
             let id = source.name().to_owned();

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use glob::MatchOptions;
-use ytt_engine::{Diagnostics, Location};
+use ytt_engine::{Diagnostic, Diagnostics, Kind, Location, Severity};
 
 use super::job::Job;
-use crate::settings::BatchFlags;
+use crate::{
+    console, outputs,
+    settings::{BatchFlags, Settings},
+};
 
 #[derive(Default)]
 pub struct Roster {
@@ -32,6 +35,13 @@ pub enum Origin {
     Directory(PathBuf),
     /// A directory of which only some files were named. No job can be said to have left it.
     PartOf(PathBuf),
+}
+
+/// The last job can leave like any other, but a slip can also empty a list, and then all of its output goes.
+pub fn warn_of_no_jobs(message: String, settings: &Settings) -> Result<(), Diagnostics> {
+    let warning = outputs::unless_fatal(Diagnostic::new(Severity::Warning, Kind::Input, message), settings)?;
+    console::report(&warning.into(), settings);
+    Ok(())
 }
 
 /// Whether `--only` picks the job: a pattern matches its id, or a directory above that.

@@ -32,7 +32,7 @@ impl Sink<'_> {
         }
         match item.value {
             Node::Str(bytes) => self.json_string(&bytes, style, item.pos)?,
-            Node::Float(value) if value.is_finite() => json_float(self.out, value),
+            Node::Float(value) if value.is_finite() => self.float(value, json_float),
             Node::Float(_) => return Err(Error::new("JSON cannot hold NaN or infinity", item.pos)),
             Node::Map(items) if !items.is_empty() => self.json_object(&items, style, descend(depth, item.pos)?)?,
             Node::Array(items) if !items.is_empty() => self.json_array(&items, style, descend(depth, item.pos)?)?,

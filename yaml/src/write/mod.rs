@@ -29,6 +29,20 @@ pub fn yaml(out: &mut Vec<u8>, document: &Item<'_>, guard: Guard<'_>) -> Result<
     Sink::new(out, guard).run(|sink| sink.yaml_document(document))
 }
 
+/// As [`yaml`], but for a reader that must get the very same values: `2.0` stays a float, and `no` keeps both its readings.
+pub fn exact_yaml(out: &mut Vec<u8>, document: &Item<'_>, guard: Guard<'_>) -> Result<Losses, Error> {
+    let mut sink = Sink::new(out, guard);
+    sink.is_exact = true;
+    sink.run(|sink| sink.yaml_document(document))
+}
+
+/// As [`exact_yaml`], in one line of JSON.
+pub fn exact_json(out: &mut Vec<u8>, document: &Item<'_>, guard: Guard<'_>) -> Result<Losses, Error> {
+    let mut sink = Sink::new(out, guard);
+    sink.is_exact = true;
+    sink.run(|sink| sink.json(document, JsonStyle { keep_order: true, ..JsonStyle::default() }, 0))
+}
+
 /// As [`yaml`], but the bytes of constant subtrees come from a memo, or are added to it.
 pub fn yaml_reusing<'w>(
     out: &'w mut Vec<u8>,

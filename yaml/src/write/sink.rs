@@ -10,6 +10,8 @@ const STRIDE: usize = 32 << 10;
 pub(super) struct Sink<'w> {
     pub out: &'w mut Vec<u8>,
     pub reuse: Option<Reuse<'w>>,
+    /// Whether the text must read back as the very same values. See [`super::exact_yaml`].
+    pub is_exact: bool,
     /// How many losses there were, with those that repeat the one before.
     pub loss_count: usize,
     losses: Losses,
@@ -20,7 +22,7 @@ pub(super) struct Sink<'w> {
 
 impl<'w> Sink<'w> {
     pub fn new(out: &'w mut Vec<u8>, guard: Guard<'w>) -> Self {
-        Self { out, reuse: None, loss_count: 0, losses: Vec::new(), guard, allowed: 0 }
+        Self { out, reuse: None, is_exact: false, loss_count: 0, losses: Vec::new(), guard, allowed: 0 }
     }
 
     #[inline]
@@ -40,6 +42,15 @@ impl<'w> Sink<'w> {
     #[inline]
     pub fn put(&mut self, bytes: &[u8]) {
         self.out.extend_from_slice(bytes);
+    }
+
+    /// Writes a float with `spell`, which leaves a whole number without a fraction.
+    pub fn float(&mut self, value: f64, spell: fn(&mut Vec<u8>, f64)) {
+        let start = self.out.len();
+        spell(self.out, value);
+        if self.is_exact && self.out[start..].iter().all(|&byte| byte == b'-' || byte.is_ascii_digit()) {
+            self.put(b".0");
+        }
     }
 
     #[inline]

@@ -48,18 +48,18 @@ impl<'w> Sink<'w> {
         self.node(item.value, item.meta.and_then(|meta| meta.tag), after, nesting)
     }
 
-    /// Writes a number as it was spelled, and returns whether this was one. A boolean is always `true` or `false`.
+    /// Writes a number as it was spelled, and returns whether this was one. Only exact YAML does so for a boolean.
     #[cold]
     fn spelled_value(&mut self, item: &Item<'_>, spelling: &str, after: After) -> Fallible<bool> {
         match item.ambiguity() {
-            Some(Ambiguity::Number) => {
+            Some(Ambiguity::Word) if !self.is_exact => self.note_loss(Ambiguity::Word, item.pos),
+            Some(Ambiguity::Number | Ambiguity::Word) => {
                 self.admit(spelling.len(), item.pos)?;
                 self.put(if after == After::Key { b" " } else { b"" });
                 self.put(spelling.as_bytes());
                 self.out.push(b'\n');
                 return Ok(true);
             }
-            Some(Ambiguity::Word) => self.note_loss(Ambiguity::Word, item.pos),
             Some(Ambiguity::Tag) | None => {}
         }
         Ok(false)
@@ -199,7 +199,7 @@ impl<'w> Sink<'w> {
             Node::Bool(true) => self.put(b"true"),
             Node::Bool(false) => self.put(b"false"),
             Node::Int(value) => self.put(itoa::Buffer::new().format(value).as_bytes()),
-            Node::Float(value) => yaml_float(self.out, value),
+            Node::Float(value) => self.float(value, yaml_float),
             Node::BigInt(text) | Node::Str(text) => {
                 self.admit(text.len(), pos)?;
                 self.put(&text);

@@ -118,12 +118,11 @@ impl Document<'_> {
         let (mut text, unlimited) = (Vec::new(), &mut |_| true);
         let refuse = |message: String| Diagnostics::from(self.error("values", message));
         if !is_strict {
-            write::yaml(&mut text, &values, unlimited).map_err(|error| refuse(error.message))?;
+            write::exact_yaml(&mut text, &values, unlimited).map_err(|error| refuse(error.message))?;
             return Ok(Some(Values::documents(WRITTEN_VALUES, text)));
         }
         // Strict reading refuses many a plain scalar that the YAML writer leaves bare.
-        let style = write::JsonStyle { keep_order: true, ..Default::default() };
-        write::json(&mut text, &values, style, unlimited).map_err(|error| refuse(error.message))?;
+        write::exact_json(&mut text, &values, unlimited).map_err(|error| refuse(error.message))?;
         let values = Values::json(WRITTEN_VALUES, &String::from_utf8_lossy(&text));
         values.map(Some).map_err(|errors| refuse(errors[0].message.clone()))
     }

@@ -5,12 +5,12 @@ mod description;
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 use description::Description;
-use ytt_engine::{Diagnostic, Diagnostics, Kind, Output, Program, Severity};
+use ytt_engine::{Diagnostic, Diagnostics, Format, Kind, Output, Program, Severity};
 use ytt_files::Repository;
 
 use super::{
     job::{Job, Project},
-    roster::{Entry, Origin, Roster, is_covered},
+    roster::{Entry, Origin, Roster, is_covered, warn_of_no_jobs},
 };
 use crate::{
     console::{self, Result, input_error},
@@ -31,8 +31,7 @@ pub fn roster<'a>(path: &Path, reader: &mut Reader<'a>, settings: &'a Settings) 
     let mut inputs = SharedInputs::new(repository, reader);
     let output = render(path, &mut inputs, settings)?;
     if output.document_count() == 0 {
-        // Going on would remove all of the output.
-        return Err(input_error(format!("the fleet '{}' has no jobs", path.display())).into());
+        warn_of_no_jobs(format!("the fleet '{}' has no jobs", path.display()), settings)?;
     }
     let (mut entries, mut faults, mut projects) = (Vec::new(), Vec::new(), Projects::new());
     let add = |description: Result<Description, Diagnostics>| match description {
@@ -64,7 +63,7 @@ fn render(path: &Path, inputs: &mut SharedInputs, settings: &Settings) -> Result
     options.marks.clear();
     let program = Program::new(inputs.template_with_surroundings(&template)?, &options)?;
     let mut request = settings.request.clone();
-    request.excerpts = description::excerpts();
+    (request.format, request.excerpts) = (Format::ExactYaml, description::excerpts());
     let mut outcome = program.render(&request);
     console::log(&outcome.printed);
     // With no code in the file, a missing `---` is only a repeated key. It would lose a job, and remove its output.
