@@ -140,3 +140,23 @@ fn a_place_that_callbacks_set_again_and_again_keeps_its_last_value() {
                 called(fill)\nchurn()\nprint(xs)";
     assert_eq!(printed(code), r#"["2998", "2999"]"#);
 }
+
+/// Each place is old by the time that it is set, and each value has no other reference.
+#[test]
+fn an_old_generation_keeps_young_values() {
+    let code = "def counter(n):\n  last = None\n  read = lambda: last\n  churn()\n  last = [str(n)]\n  return read\nend\n\
+                xs, table, box, reads = [], {}, host.box([]), []\n\
+                for n in range(40):\n  xs.append([str(n)])\n  table[str(n % 7)] = [str(n)]\n  box.swap([str(n)])\n\
+                reads.append(counter(n))\n  latest = [str(n)]\n  churn()\nend\n\
+                def show():\n  print(xs[-9], table['0'], box.swap(None), latest, [read()[0] for read in reads[::9]])\nend\n\
+                show()";
+    assert_eq!(printed(code), r#"["31"] ["35"] ["39"] ["39"] ["0", "9", "18", "27", "36"]"#);
+}
+
+#[test]
+fn a_callback_with_generations_of_its_own_keeps_what_it_gave_an_outer_list() {
+    let code = "xs = []\ndef fill():\n  own = []\n  for n in range(30):\n    xs.append([str(n)])\n\
+                own.append([str(n)])\n    churn()\n  end\n  xs.append(own[::10])\nend\n\
+                called(fill)\nchurn()\nprint(xs[:30:10], xs[30])";
+    assert_eq!(printed(code), r#"[["0"], ["10"], ["20"]] [["0"], ["10"], ["20"]]"#);
+}

@@ -7,7 +7,9 @@ use ytt_compiler::bytecode::CompareOp;
 use ytt_yaml::Slice;
 
 use super::quicksort::{self, NUMBERS_AT_ONCE, STRINGS_AT_ONCE};
-use crate::{Args, Callable, Cells, Iterable, NewCells, Result, Value, ValueCell, Vm, fail, optional, steps, traced};
+use crate::{
+    Args, Callable, Cells, Iterable, List, NewCells, Result, Value, ValueCell, Vm, fail, optional, steps, traced,
+};
 
 /// Runs this long are sorted by insertion. With a NaN among them, that gives the order that the reference gives.
 const RUN: usize = 20;
@@ -83,19 +85,24 @@ pub(super) fn sorted<'v>(vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
     let elements = source.as_cells().map_or_else(|| vm.collect(source).map(NewCells::finish), Ok)?;
     vm.charge_holding(steps::to_glance_at(elements.len() * levels(elements)), 3 * size_of_val(elements))?;
     let computed = key.map(|Callable(key)| keys_of(vm, key, elements)).transpose()?;
-    let keys = computed.as_deref().unwrap_or(elements);
+    let keys = computed.unwrap_or(elements);
     Ok(vm.list_from(match sort_by_prefixes(vm, elements, keys, descending)? {
         Some(sorted) => sorted,
         None => sort_by_comparing(vm, elements, keys, descending)?,
     }))
 }
 
-fn keys_of<'v>(vm: &Vm<'v>, key: Value<'v>, elements: Cells<'v>) -> Result<Vec<ValueCell<'v>>> {
-    let _counted = vm.count_memory_while_held(size_of_val(elements));
-    vm.fold_calls(key, Value::Tuple(Slice::new(elements)), Vec::with_capacity(elements.len()), |_, keys, _, key| {
-        keys.push(ValueCell::new(key));
-        Ok(())
-    })
+/// The keys are gathered in a list in the heap, so that a collection need not look at the old ones again.
+fn keys_of<'v>(vm: &Vm<'v>, key: Value<'v>, elements: Cells<'v>) -> Result<Cells<'v>> {
+    let start: (Option<&List<'v>>, usize) = (None, elements.len());
+    let (keys, _) = vm.fold_calls(key, Value::Tuple(Slice::new(elements)), start, |vm, (keys, count), _, key| {
+        let list = match keys {
+            Some(list) => list,
+            None => keys.insert(vm.list_with_room(*count)?),
+        };
+        list.push_unchecked(vm, &key)
+    })?;
+    Ok(keys.map_or(&[], List::items))
 }
 
 /// How many comparisons each element takes part in.

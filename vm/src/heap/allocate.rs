@@ -101,7 +101,7 @@ impl<'v> Vm<'v> {
     #[inline(never)]
     fn allocate_elsewhere(&self, size: usize) -> Option<NonNull<u8>> {
         let size = size.checked_next_multiple_of(ALIGN)?;
-        let start = self.heap.space.allocate_elsewhere(size, self.heap.innermost.get().start);
+        let start = self.heap.space.allocate_elsewhere(size, self.heap.young.get().start);
         self.heap.update_due();
         start
     }

@@ -1,7 +1,7 @@
 //! The write barrier: the one way to change what exists already.
 //!
-//! A collection does not look into the memory of outer regions. So when something older than the innermost region is
-//! given a reference, its place is *remembered*, and counts as a root until its own region is collected.
+//! A collection looks only into young memory. So when something in an outer region, or in the old generation, is given
+//! a reference, its place is *remembered* and counts as a root.
 #![allow(unsafe_code)]
 
 use std::{
@@ -12,21 +12,28 @@ use std::{
 
 use ytt_yaml::{Bytes, Slice};
 
-use super::{Trace, Tracer, tracer::Visit};
+use super::{Trace, Tracer, pace::LEAST_WAIT, region::Young, tracer::Visit};
 use crate::{
     Cells, Value, Vm,
     value::{Fresh, Readable},
 };
 
 /// Repeats are removed from the remembered places once a region has twice as many as before, and this many more.
-pub(super) const REMEMBERED_BEFORE_TIDYING: usize = 1024;
+/// A collection of the young generation mostly comes first, and drops them for less.
+const REMEMBERED_BEFORE_TIDYING: usize = LEAST_WAIT / 64;
 
-/// When something that can change was made: how many regions had been opened by then.
+/// When something that can change was made: how many regions and generations had begun by then.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Age(pub(super) u32);
 
 impl Age {
     pub const OLDEST: Self = Self(0);
+}
+
+/// A place that may refer to younger memory, and an age that is no later than its own.
+pub(super) struct Remembered {
+    pub place: Visit,
+    pub age: Age,
 }
 
 /// One value in the heap: an element of a list or tuple, half of a dict's entry, a field, a variable. Through a shared
@@ -48,12 +55,24 @@ impl<'v> Vm<'v> {
         self.heap.clock.get()
     }
 
+    /// Makes all that exists older than what is made from now on, and returns the last age that it can have.
+    #[inline(always)]
+    pub(super) fn end_age(&self) -> Age {
+        // Should the clock ever stop at its end, everything counts as old, which is only slower.
+        self.heap.clock.replace(Age(self.now().0.saturating_add(1)))
+    }
+
+    /// An age that is no later than that of anything in the innermost region.
+    pub(crate) fn start_of_region(&self) -> Age {
+        Age(self.heap.young.get().region_opened_at.0.saturating_add(1))
+    }
+
     /// Sets a cell of a list, dict or struct. `age` must be no later than the cell's allocation.
     #[inline(always)]
     pub(crate) fn store(&self, age: Age, cell: &ValueCell<'v>, value: &impl Readable<'v>) {
         cell.0.copy(value);
         if self.is_old(age) && !cell.get().is_self_contained() {
-            self.remember(slice::from_ref(cell));
+            self.remember(age, slice::from_ref(cell));
         }
     }
 
@@ -61,20 +80,24 @@ impl<'v> Vm<'v> {
     #[inline(always)]
     pub(crate) fn buffer_changed(&self, age: Age, owner: &impl Trace) {
         if self.is_old(age) {
-            self.remember(slice::from_ref(owner));
+            self.remember(age, slice::from_ref(owner));
         }
     }
 
     #[inline(always)]
     fn is_old(&self, age: Age) -> bool {
-        age <= self.heap.innermost.get().opened_at
+        age <= self.heap.young.get().opened_at
     }
 
     /// `places` must be in the heap, or last as long as the VM.
     #[inline(never)]
-    pub(super) fn remember<T: Trace>(&self, places: &[T]) {
+    pub(super) fn remember<T: Trace>(&self, age: Age, places: &[T]) {
+        let heap = &self.heap;
         self.note_escape();
-        self.heap.remembered.borrow_mut().push(Visit::of(places));
+        heap.remembered.borrow_mut().push(Remembered { place: Visit::of(places), age });
+        // The entry takes memory too, which a collection gives back.
+        heap.young.update(|young| Young { due_at: young.due_at.saturating_sub(size_of::<Remembered>()), ..young });
+        heap.update_due();
         self.tidy_remembered_if_long();
     }
 
@@ -84,16 +107,22 @@ impl<'v> Vm<'v> {
     }
 
     /// A loop may set one place again and again.
+    #[inline]
     pub(super) fn tidy_remembered_if_long(&self) {
-        let (mut all, mut region) = (self.heap.remembered.borrow_mut(), self.heap.innermost.get());
-        if all.len() - region.first_remembered < 2 * region.distinct_remembered + REMEMBERED_BEFORE_TIDYING {
-            return;
+        let Young { first_remembered, distinct_remembered, .. } = self.heap.young.get();
+        let count = self.heap.remembered.borrow().len() - first_remembered;
+        if count >= 2 * distinct_remembered + REMEMBERED_BEFORE_TIDYING {
+            self.tidy_remembered();
         }
-        let mut own = all.split_off(region.first_remembered);
-        own.sort_by_key(|place| place.addresses());
-        own.dedup_by_key(|place| place.addresses());
-        region.distinct_remembered = own.len();
-        self.heap.innermost.set(region);
+    }
+
+    #[cold]
+    fn tidy_remembered(&self) {
+        let (mut all, young) = (self.heap.remembered.borrow_mut(), self.heap.young.get());
+        let mut own = all.split_off(young.first_remembered);
+        own.sort_by_key(|it| it.place.addresses());
+        own.dedup_by_key(|it| it.place.addresses());
+        self.heap.young.set(Young { distinct_remembered: own.len(), ..young });
         all.append(&mut own);
     }
 }
@@ -146,7 +175,7 @@ impl<'v> ValueCell<'v> {
     /// The cell, to be set with no barrier.
     ///
     /// # Safety
-    /// It must have been allocated in the innermost region.
+    /// It must have been allocated in the innermost region, and be among the roots of each collection of that.
     #[inline(always)]
     pub(crate) unsafe fn without_barrier(&self) -> &Cell<Value<'v>> {
         &self.0
@@ -193,7 +222,7 @@ impl<T: Trace + Copy> Holder<T> {
 
     pub fn set<'v>(&'v self, vm: &Vm<'v>, value: T) {
         self.0.set(value);
-        vm.remember(slice::from_ref(self));
+        vm.remember(Age::OLDEST, slice::from_ref(self));
     }
 }
 

@@ -19,7 +19,7 @@ impl<'v> Vm<'v> {
         let region = Region::open(self, None);
         while turn(self, &mut state)?.is_continue() {
             // SAFETY: the turn has returned, and has left references only in `state` or behind the write barrier.
-            unsafe { region.collect(&|tracer| state.trace(tracer)) };
+            unsafe { region.collect_all(&|tracer| state.trace(tracer)) };
         }
         Ok(state)
     }
@@ -27,7 +27,7 @@ impl<'v> Vm<'v> {
     /// Whether the innermost region has grown enough for a turn of [`Vm::in_turns`] to end early.
     pub fn wants_to_collect(&self) -> bool {
         // A debug build is nearly always due at first, and would then never take a long turn.
-        self.is_collection_due() && self.heap.space.bytes_since(self.heap.innermost.get().start) >= LEAST_WAIT / 8
+        self.is_collection_due() && self.heap.space.bytes_since(self.heap.young.get().start) >= LEAST_WAIT / 8
     }
 
     /// Calls `function` with each element of `source`, and gives `turn` the element and the result. The calls share one

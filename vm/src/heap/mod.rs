@@ -5,7 +5,8 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `region.rs` | What may be collected at a given moment, and the steps of a collection. Start here |
+//! | `region.rs` | What may be collected at a given moment. Start here |
+//! | `collect.rs` | The steps of a collection, and the two generations of a region |
 //! | `barrier.rs` | The one way to change what exists already |
 //! | `loops.rs` | Loops in Rust that free memory between their turns |
 //! | `trace.rs`, `tracer.rs`, `marks.rs` | How a type shows its references; following them; the mark bits |
@@ -15,6 +16,7 @@
 
 mod allocate;
 mod barrier;
+mod collect;
 mod held;
 mod holes;
 mod loops;
@@ -51,12 +53,12 @@ use crate::{Error, List, Object, Result, Value, Vm};
 pub(crate) struct Heap<'v> {
     space: space::Space<'v>,
     pace: pace::Pace,
-    innermost: Cell<region::Innermost>,
+    young: Cell<region::Young>,
     is_due: Cell<bool>,
     /// The age of what is made now.
     clock: Cell<Age>,
     /// The places that the write barrier has noted. Those of the innermost region come last.
-    remembered: RefCell<Vec<tracer::Visit>>,
+    remembered: RefCell<Vec<barrier::Remembered>>,
     /// How often something was given a reference that may lead into a younger region.
     escapes: Cell<u64>,
     /// Made by the first collection.
@@ -79,7 +81,7 @@ impl<'v> Heap<'v> {
         Self {
             space: space::Space::new(arena),
             pace: pace::Pace::new(max_memory),
-            innermost: Cell::new(region::Innermost::outermost()),
+            young: Cell::new(region::Young::outermost()),
             is_due: Cell::new(false),
             clock: Cell::new(Age(1)),
             remembered: RefCell::default(),
@@ -95,7 +97,7 @@ impl<'v> Heap<'v> {
 
     #[inline(always)]
     fn update_due(&self) {
-        self.is_due.set(self.space.listed_bytes() >= self.innermost.get().due_at);
+        self.is_due.set(self.space.listed_bytes() >= self.young.get().due_at);
     }
 
     /// Removes what is about to be freed from every table that is keyed by address.

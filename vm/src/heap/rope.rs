@@ -9,15 +9,21 @@ use std::{collections::BTreeMap, ops::Range, ptr::NonNull, slice};
 
 use ytt_yaml::Item;
 
-use super::{Tracer, span::Span};
+use super::{Age, Tracer, span::Span};
 use crate::{Result, Vm};
 
 /// Shorter strings are cheaper to copy than to look up.
 const LONG: usize = 256;
+/// Shorter strings are cheaper to copy than to list, unless they are seen to grow.
+const ALWAYS_LISTED: usize = 4 << 10;
 
-/// The buffers, by address. A collection either keeps a buffer whole or unlists it, so no two overlap.
 #[derive(Default)]
-pub(super) struct Ropes(BTreeMap<usize, Buffer>);
+pub(super) struct Ropes {
+    /// By address. A collection either keeps a buffer whole or unlists it, so no two overlap.
+    buffers: BTreeMap<usize, Buffer>,
+    /// The addresses of the latest results that were not listed. They are only hints, and may be out of date.
+    recent: [Range<usize>; 4],
+}
 
 struct Buffer {
     whole: Span,
@@ -34,8 +40,8 @@ enum Side {
 impl Ropes {
     /// Keeps the room of the region's buffers whose strings can still grow, and unlists the others.
     pub fn keep_those_in_use(&mut self, tracer: &mut Tracer) {
-        for at in 0..if self.0.is_empty() { 0 } else { tracer.young.len() } {
-            let unused = self.0.extract_if(tracer.young[at].addresses(), |_, Buffer { whole, used }| {
+        for at in 0..if self.buffers.is_empty() { 0 } else { tracer.young.len() } {
+            let unused = self.buffers.extract_if(tracer.young[at].addresses(), |_, Buffer { whole, used }| {
                 let is_unused = tracer.marks.is_condemned(used.start) || tracer.marks.is_condemned(used.end - 1);
                 if !is_unused {
                     tracer.keep_addresses(whole.addresses());
@@ -49,15 +55,15 @@ impl Ropes {
     /// Unlists the buffers at these addresses.
     #[inline]
     pub fn forget(&mut self, addresses: Range<usize>) {
-        if !self.0.is_empty() {
-            self.0.extract_if(addresses, |_, _| true).for_each(drop);
+        if !self.buffers.is_empty() {
+            self.buffers.extract_if(addresses, |_, _| true).for_each(drop);
         }
     }
 
     /// The buffer whose used part has `long` at that side.
     fn find<T>(&mut self, long: &[T], side: Side) -> Option<&mut Buffer> {
         let Range { start, end } = long.as_ptr_range();
-        let (_, buffer) = self.0.range_mut(..=start.addr()).next_back()?;
+        let (_, buffer) = self.buffers.range_mut(..=start.addr()).next_back()?;
         let is_at_edge = match side {
             Side::Start => start.addr() == buffer.used.start,
             Side::End => end.addr() == buffer.used.end,
@@ -65,8 +71,17 @@ impl Ropes {
         is_at_edge.then_some(buffer)
     }
 
+    fn note(&mut self, result: Range<usize>) {
+        let [first, second, third, _] = std::mem::take(&mut self.recent);
+        self.recent = [result, first, second, third];
+    }
+
+    fn is_recent(&self, text: &[u8]) -> bool {
+        self.recent.contains(&(text.as_ptr().addr()..text.as_ptr().addr() + text.len()))
+    }
+
     fn add(&mut self, whole: Span, used: Range<usize>) {
-        self.0.insert(whole.addresses().start, Buffer { whole, used });
+        self.buffers.insert(whole.addresses().start, Buffer { whole, used });
     }
 }
 
@@ -111,11 +126,16 @@ impl<'v> Vm<'v> {
         }
 
         // Room is only worth its memory for a string that is seen to grow again.
-        let room = if grown.is_some() { len / 2 } else { 0 };
+        let is_growing = grown.is_some() || self.heap.ropes.borrow().is_recent(long);
+        let room = if is_growing { len / 2 } else { 0 };
         let size = len.saturating_add(2 * room);
         let whole = Span { start: self.allocate(size)?, len: size };
         let used = whole.part(whole.addresses().start + room..whole.addresses().end - room);
-        self.heap.ropes.borrow_mut().add(whole, used.addresses());
+        if is_growing || len >= ALWAYS_LISTED {
+            self.heap.ropes.borrow_mut().add(whole, used.addresses());
+        } else {
+            self.heap.ropes.borrow_mut().note(used.addresses());
+        }
         // SAFETY: the memory is new, and `used` has `len` bytes.
         Ok(unsafe { join_at(used.start, left, right) })
     }
@@ -131,8 +151,8 @@ impl<'v> Vm<'v> {
                 gap.cast::<Item>().as_ptr().copy_from_nonoverlapping(more.as_ptr(), more.len());
                 slice::from_raw_parts(gap.cast::<Item>().sub(first.len()).as_ptr(), len)
             };
-            // The buffer may be older than the innermost region.
-            self.remember(&joined[first.len()..]);
+            // The buffer may not be young.
+            self.remember(Age::OLDEST, &joined[first.len()..]);
             return joined;
         }
         let size = size_of::<Item>() * (len + if grown.is_some() { len / 2 } else { 0 });

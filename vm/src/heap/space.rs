@@ -77,7 +77,7 @@ impl<'v> Space<'v> {
         Some(start)
     }
 
-    /// `size` bytes, a multiple of [`ALIGN`], that the window has no room for. `region` is where the innermost region starts.
+    /// `size` bytes, a multiple of [`ALIGN`], that the window has no room for. `region` is where young memory starts.
     pub fn allocate_elsewhere(&self, size: usize, region: Position) -> Option<NonNull<u8>> {
         let lists = &mut *self.lists.borrow_mut();
         if size > LARGEST_SMALL_VALUE {
@@ -110,6 +110,11 @@ impl<'v> Space<'v> {
         } else {
             self.keep(set_aside, region);
         }
+    }
+
+    /// Where the list ends.
+    pub fn listed(&self) -> Position {
+        self.listed.get()
     }
 
     /// How many bytes are handed out, not counting those from the window.
@@ -187,7 +192,7 @@ impl<'v> Space<'v> {
     #[inline]
     fn list(&self, lists: &mut Lists, span: Span, region: Position) {
         let spans = &mut lists.handed_out;
-        // A span of an outer region must not grow, or the memory would count as that region's.
+        // A span that is not young must not grow, or the memory would count as old.
         if span.len > 0 && !spans[region.spans..].last_mut().is_some_and(|last| last.absorb(span)) {
             spans.push(span);
         }

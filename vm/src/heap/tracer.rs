@@ -12,11 +12,13 @@ use super::{Trace, marks::Marks, span::Span};
 
 /// A slice of up to this many bytes is marked at once. A longer one is marked in pieces of this size.
 const PIECE: usize = 512;
+/// So is a string of up to this many. Longer ones wait until those that overlap can be marked together.
+const SHORT_LEAF: usize = 4 << 10;
 
 /// What a [`Trace`] implementation reports its references to. Only a collection has one.
 pub struct Tracer {
     pub(super) marks: Marks,
-    /// The memory of the region that is being collected, in the order of its addresses.
+    /// The memory that is being collected, in the order of its addresses.
     pub(super) young: Vec<Span>,
     /// The indexes into the side table that were reached and have not been looked up.
     pub(super) held: Vec<u32>,
@@ -127,6 +129,7 @@ impl Tracer {
                 Some(false) => {}
                 None => self.outside_slice(addresses_of(elements), Visit::of(elements)),
             },
+            ..=SHORT_LEAF if T::is_leaf() => _ = self.reach(addresses_of(elements)),
             _ if T::is_leaf() => self.keep_opaque(elements),
             _ => self.long_slice(elements),
         }

@@ -109,16 +109,8 @@ impl<'v> Frame<'v> {
     /// Sets a global to a register's value.
     #[inline(always)]
     pub fn store_global(&self, slot: u32, src: Reg) {
-        // SAFETY: only a file's top level sets globals, and it runs in the region that they were made in.
+        // SAFETY: only a file's top level sets globals. It runs in the region that they were made in, and has them as roots.
         unsafe { self.closure.globals[slot as usize].without_barrier() }.copy(self.cell(src));
-    }
-
-    /// Sets the variable whose cell is in the register `cell`.
-    pub fn store_variable(&self, cell: Reg, src: Reg) {
-        if let Value::Cell(cell) = self.peek(cell) {
-            // SAFETY: only the call that made a cell sets it, and a call runs in one region from start to end.
-            unsafe { cell.without_barrier() }.copy(self.cell(src));
-        }
     }
 
     /// How many registers matter while the instruction that was last fetched waits for a call.

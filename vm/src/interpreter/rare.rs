@@ -26,7 +26,12 @@ impl<'v> Vm<'v> {
                 }
             }
             Op::MakeCell { reg } => frame.set(reg, Value::Cell(self.alloc(ValueCell::new(frame.get(reg))))),
-            Op::StoreCell { cell, src } => frame.store_variable(cell, src),
+            Op::StoreCell { cell, src } => {
+                if let Value::Cell(cell) = frame.peek(cell) {
+                    // Only the call that made a cell sets it, and a call runs in one region from start to end.
+                    self.store(self.start_of_region(), cell, frame.cell(src));
+                }
+            }
             Op::Reserve { collection, state, over_range } => {
                 self.reserve_for_loop(frame.get(collection), frame.row(state, 2 + usize::from(over_range)))?
             }

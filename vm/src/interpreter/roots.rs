@@ -46,4 +46,8 @@ fn trace_call<'v>(activation: &Activation<'v>, closure: &'v Closure<'v>, in_use:
     activation.clear_from(in_use);
     tracer.each(ValueCell::read_only(&activation.registers.get()[..in_use]));
     Trace::trace(&closure, tracer);
+    // It sets these with no write barrier, and they may be old.
+    if closure.is_top_level() {
+        tracer.each(closure.globals);
+    }
 }

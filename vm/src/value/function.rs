@@ -54,6 +54,10 @@ impl<'v> Closure<'v> {
         self.unit
     }
 
+    pub(crate) fn is_top_level(&self) -> bool {
+        std::ptr::eq(self.function, &self.unit.functions[0])
+    }
+
     pub(crate) fn holds_values(&self) -> bool {
         !self.captures.is_empty() || self.function.parameters.iter().any(|parameter| parameter.default.is_some())
     }

@@ -22,6 +22,14 @@ pub struct List<'v> {
     age: Age,
 }
 
+impl<'v> Vm<'v> {
+    /// An empty list with room for `capacity` elements.
+    pub(crate) fn list_with_room(&self, capacity: usize) -> Result<&'v List<'v>> {
+        let buffer = self.cells_of(capacity, Value::None)?.finish();
+        Ok(self.alloc(List { len: Cell::new(0), ..List::new(buffer, self.now()) }))
+    }
+}
+
 impl<'v> List<'v> {
     #[inline]
     pub(crate) fn new(cells: Cells<'v>, age: Age) -> Self {

@@ -35,8 +35,7 @@ impl<'v> Interpreter<'_, 'v> {
         let vm = self.vm;
         // This ends the calls that a failure leaves, too.
         let _timer = vm.timer();
-        let is_top_level = ptr::eq(frame.closure.function, &frame.unit().functions[0]);
-        if !is_top_level {
+        if !frame.closure.is_top_level() {
             vm.time_call(frame.closure);
         }
         let mut follower = Follower::start(vm, frame);

@@ -114,8 +114,7 @@ impl<'v> Stepper<'_, '_, 'v> {
             let (closure, registers) = (frame.closure, frame.run(0, frame.closure.register_count));
             let cells =
                 registers.iter().filter_map(|it| if let Value::Cell(cell) = it.get() { Some(cell) } else { None });
-            let is_top_level = ptr::eq(closure.function, &closure.unit.functions[0]);
-            let globals = if is_top_level { closure.globals } else { &[] };
+            let globals = if closure.is_top_level() { closure.globals } else { &[] };
             self.flow.undecided_functions.borrow_mut().push(address_of(closure.function));
             self.branches.push(Branches {
                 frame,
