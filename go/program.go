@@ -3,6 +3,7 @@ package ytt
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"ytt.local/ytt/internal/abi"
@@ -35,6 +36,29 @@ func (p *Program) WithReplacements(sources ...Source) (*Program, error) {
 	return p.derive(sources, (*abi.Library).ProgramWithReplacements)
 }
 
+// WithValues derives a program that applies the values in every render, after any that this one has and before those of
+// the request. Bind what many renders have in common: each then costs only what its own values change. Values on disk
+// are read now, but none are parsed or checked before a render. Either program can be closed first.
+func (p *Program) WithValues(list ...Values) (*Program, error) {
+	if err := p.acquire(); err != nil {
+		return nil, err
+	}
+	defer p.release()
+	compiled, list := p.compiled, slices.Clone(list)
+	return buildProgram(p.options, func(library *abi.Library) (abi.Program, error) {
+		base, err := compiled.In(library)
+		if err != nil {
+			return base, err
+		}
+		values := library.ValuesNew()
+		defer library.ValuesFree(values)
+		if err := addValues(library, values, list); err != nil {
+			return base, err
+		}
+		return library.ProgramWithValues(base, values)
+	})
+}
+
 func (p *Program) derive(sources []Source, derive func(*abi.Library, abi.Program, abi.Project) (abi.Program, error)) (*Program, error) {
 	if err := p.acquire(); err != nil {
 		return nil, err
@@ -56,13 +80,17 @@ func newProgram(options Options, sources []Source, compile func(*abi.Library, ab
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := abi.NewResident(func(library *abi.Library) (program abi.Program, err error) {
+	return buildProgram(options, func(library *abi.Library) (program abi.Program, err error) {
 		err = options.withProject(library, addFiles, func(project abi.Project) error {
 			program, err = compile(library, project)
 			return err
 		})
 		return program, err
-	}, (*abi.Library).ProgramFree)
+	})
+}
+
+func buildProgram(options Options, build func(*abi.Library) (abi.Program, error)) (*Program, error) {
+	compiled, err := abi.NewResident(build, (*abi.Library).ProgramFree)
 	if err != nil {
 		return nil, publicError(context.Background(), err)
 	}

@@ -68,8 +68,14 @@ func (p *project) compile() (*ytt.Program, error) {
 // It returns the project to render that program as.
 func (p *project) bind() (*ytt.Program, *project, error) {
 	program, err := p.compile()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer program.Close()
+	withValues, err := program.WithValues(p.request.Values...)
 	bound := *p
-	return program, &bound, err
+	bound.request.Values = nil
+	return withValues, &bound, err
 }
 
 // valuesFor puts a job's values over any that the request has.

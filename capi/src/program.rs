@@ -77,6 +77,22 @@ pub extern "C" fn ytt_program_with_replacements(
     })
 }
 
+/// Derives a program that applies `values` in every render, after any that `base` has and before all others. Bind what
+/// many renders have in common: each then costs only what its own values change. Nothing is parsed or checked before a
+/// render.
+#[unsafe(no_mangle)]
+pub extern "C" fn ytt_program_with_values(
+    base: Option<&ytt_program>,
+    values: Option<&ytt_values>,
+    program: Option<&mut MaybeUninit<*mut ytt_program>>,
+    report: Option<&mut MaybeUninit<*mut ytt_report>>,
+) -> ytt_status {
+    produce(program, report, || {
+        let (base, values) = (required(base, "base")?, required(values, "values")?);
+        ytt_program::of(Ok(base.engine.with_values(ytt_values::list(Some(values))?.to_vec())))
+    })
+}
+
 /// Frees a program, which no thread may be rendering.
 #[unsafe(no_mangle)]
 pub extern "C" fn ytt_program_free(program: Option<Box<ytt_program>>) {

@@ -15,6 +15,7 @@ mod path;
 mod pipeline;
 mod program;
 mod project;
+mod render;
 mod report;
 mod resource;
 mod schema;

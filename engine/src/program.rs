@@ -1,36 +1,32 @@
 //! A compiled project.
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
+use smallvec::SmallVec;
 use ytt_compiler::Vocabulary;
-use ytt_diagnostics::{Error, Interface, Problem, Result, Severity, printable};
+use ytt_diagnostics::{Result, printable};
 use ytt_vm::{Vm, with_vm};
-use ytt_yaml::{FileId, Pos, read};
+use ytt_yaml::{FileId, read};
 
 use crate::{
-    api::{Diagnostic, Diagnostics, File, Options, Outcome, Request, Values},
+    api::{Diagnostics, File, Options, Outcome, Request, Values},
     modules::regexp::RegexCache,
     overlay,
-    pipeline::{self, Baselines, Leftovers, Log, Session},
+    pipeline::{self, Bases},
     project::{DirectoryId, Project},
+    render::{Job, failure, unlocated},
     report::Locator,
-    schema, weight,
-    workspace::{self, lock},
+    schema, workspace,
 };
 
 /// A project, ready to render any number of times from any number of threads.
 pub struct Program {
     project: Arc<Project>,
-    baselines: Baselines,
-    caches: Arc<Caches>,
-}
-
-/// What a program shares with all that are derived from it. None of it depends on which files they have.
-#[derive(Default)]
-struct Caches {
-    regexes: RegexCache,
-    /// Those that are not in use. There are never more than there were renders at once.
-    leftovers: Mutex<Vec<Leftovers>>,
+    /// See [`Program::with_values`].
+    values: Vec<Values>,
+    bases: Bases,
+    /// A program shares it with all that are derived from it.
+    regexes: Arc<RegexCache>,
 }
 
 impl Program {
@@ -47,7 +43,8 @@ impl Program {
     pub fn new(files: Vec<File>, options: &Options) -> Result<Self, Diagnostics> {
         let project =
             Project::new(files, options, vocabulary()).map_err(|error| unlocated(error, options.interface))?;
-        Ok(Self::of(project, Arc::default()))
+        let project = Arc::new(project);
+        Ok(Self { bases: Bases::new(&project), project, values: Vec::new(), regexes: Arc::default() })
     }
 
     /// A program with this one's files and options, and then `files`, as if each were one more `-f`.
@@ -64,14 +61,34 @@ impl Program {
         self.derived(self.project.with_replacements(files))
     }
 
+    /// A program that applies `values` in every render, after any that this one has and before those of the request.
+    ///
+    /// Bind what many renders have in common. Each then costs only what its own values change. Nothing is parsed or
+    /// checked before a render, and the programs that are derived from this one have the values too.
+    pub fn with_values(&self, values: Vec<Values>) -> Self {
+        let values = [self.values.clone(), values].concat();
+        Self { values: values.clone(), ..self.expecting(values.len(), values) }
+    }
+
+    /// This program, for renders that all have the values of `request`.
+    pub(crate) fn for_jobs_of(&self, request: &Request) -> Self {
+        self.expecting(self.values.len() + request.values_before_jobs(), [&*self.values, &request.values].concat())
+    }
+
+    fn expecting(&self, values_before_jobs: usize, shared: Vec<Values>) -> Self {
+        Self {
+            project: Arc::clone(&self.project),
+            values: self.values.clone(),
+            bases: self.bases.for_values(shared, values_before_jobs),
+            regexes: Arc::clone(&self.regexes),
+        }
+    }
+
     fn derived(&self, project: Result<Project>) -> Result<Self, Diagnostics> {
         let project =
             project.and_then(Project::compacted).map_err(|error| unlocated(error, self.project.interface()))?;
-        Ok(Self::of(project, Arc::clone(&self.caches)))
-    }
-
-    fn of(project: Project, caches: Arc<Caches>) -> Self {
-        Self { baselines: Baselines::for_project(&project), project: Arc::new(project), caches }
+        let (project, values, regexes) = (Arc::new(project), self.values.clone(), Arc::clone(&self.regexes));
+        Ok(Self { bases: self.bases.for_project(&project), project, values, regexes })
     }
 
     /// Compiles the templates and modules that were left to the first render, as [`Program::compile`] does.
@@ -113,12 +130,15 @@ impl Program {
 
     /// As [`Program::render`], with `more` values after the request's last values document.
     pub fn render_with(&self, request: &Request, more: &[Values]) -> Outcome {
+        let (before, after) = request.values.split_at(request.values_before_jobs());
+        let supplied: SmallVec<[_; 8]> = self.values.iter().chain(before).chain(more).chain(after).collect();
+        let render =
+            |project| Job { project, regexes: &self.regexes, request, supplied: &supplied }.render(&self.bases);
         if request.files.is_empty() && request.marks.is_empty() {
-            return self.caches.render(&self.project, &self.baselines, request, more);
+            return render(&self.project);
         }
-        match self.project.with_files(request.files.clone(), &request.marks) {
-            // The request's files may change the schema and the values, so the program's baselines do not hold.
-            Ok(project) => self.caches.render(&Arc::new(project), &Baselines::default(), request, more),
+        match self.project.with_files(request.files.clone(), &request.marks).map(Arc::new) {
+            Ok(ref project) => render(project),
             Err(error) => failure(unlocated(error, self.project.interface())),
         }
     }
@@ -129,57 +149,6 @@ impl Program {
             workspace::run(|arena| with_vm(arena, ytt_vm::Limits::NONE, |vm, _| work(vm))).and_then(|result| result);
         result.map_err(|error| Locator::new(&self.project, &[]).diagnostics(error.into_problems()))
     }
-}
-
-impl Caches {
-    fn render(&self, project: &Arc<Project>, baselines: &Baselines, request: &Request, more: &[Values]) -> Outcome {
-        let mut leftovers = lock(&self.leftovers).pop().unwrap_or_default();
-        let outcome = workspace::run(|arena| {
-            let (supplied, log) = (&request.values_with(more), &Log::new(project));
-            let session = Session { project, regexes: &self.regexes, baselines, request, supplied, log };
-            let (result, printed, timings) = with_vm(arena, request.vm_limits(), |vm, _| {
-                vm.set_collecting(request.collecting);
-                let result = with_limits_first(vm, project, pipeline::run(vm, &session, &mut leftovers));
-                (result, vm.take_printed(), vm.take_timings())
-            });
-            let mut problems = log.take_notes();
-            let mut output = result.map_err(|error| problems.extend(error.into_problems())).ok();
-            if request.warnings_as_errors {
-                for warning in problems.iter_mut().filter(|problem| problem.severity == Severity::Warning) {
-                    (warning.severity, output) = (Severity::Error, None);
-                }
-            }
-            let diagnostics = Locator::new(project, supplied).showing_values(request.show_values).diagnostics(problems);
-            let profile = timings.map(|timings| Box::new(Locator::new(project, supplied).profile(timings)));
-            Outcome { output, diagnostics, printed, profile }
-        });
-        lock(&self.leftovers).push(leftovers);
-        outcome.inspect(weight::note_outcome).unwrap_or_else(|error| failure(unlocated(error, project.interface())))
-    }
-}
-
-/// Work that only words an error may drop a limit that it meets. The limit is still why the render ends.
-fn with_limits_first<T>(vm: &Vm<'_>, project: &Project, result: Result<T>) -> Result<T> {
-    let limit = match (vm.within_limits(), result) {
-        (_, Err(limit)) if limit.is_fatal() => limit,
-        (Err(limit), result) => limit.or_at(result.err().map_or(Pos::NONE, |error| error.first().pos)),
-        (Ok(()), result) => return result,
-    };
-    let first_file = project.sources().next().map_or(Pos::NONE, |source| Pos { file: source.id(), line: 1 });
-    Err(limit.or_at(vm.last_file()).or_at(first_file))
-}
-
-/// For an error that is in no file, such as one about a path or a mark.
-fn unlocated(error: Error, interface: Interface) -> Diagnostics {
-    let diagnostic = |problem: Problem| {
-        let Problem { severity, kind, limit, message, hints, .. } = problem.worded_for(interface);
-        Diagnostic { limit, hints, ..Diagnostic::new(severity, kind, message) }
-    };
-    Diagnostics(error.into_problems().into_iter().map(diagnostic).collect())
-}
-
-fn failure(diagnostics: Diagnostics) -> Outcome {
-    Outcome { output: None, diagnostics, printed: Vec::new(), profile: None }
 }
 
 /// Lays a YAML file out as `ytt fmt` does. Only its layout changes. `path` names it in errors.

@@ -1,7 +1,7 @@
 //! Visiting the items of a whole tree, and rewriting them while sharing every part that stays as it is.
 
 use ytt_vm::{Result, Value, Vm, steps, too_deep};
-use ytt_yaml::{Annotation, ArgumentValue, Item, Kind, MAX_DEPTH, Node, Outline, ReadsAs, Unknown};
+use ytt_yaml::{Annotation, Argument, ArgumentValue, Item, Kind, MAX_DEPTH, Node, Outline, ReadsAs, Unknown};
 
 /// Visits each item within `node`, which is `depth` levels down. Parents come first.
 pub(crate) fn each_item<'v>(
@@ -103,8 +103,39 @@ pub(crate) fn with_items<'v>(collection: Node<'_>, items: &'v [Item<'v>]) -> Nod
 
 /// Whether the item's annotations point into the side table, and so mean nothing to another render.
 pub(crate) fn holds_values(item: &Item<'_>) -> bool {
-    let mut arguments = item.annotations().iter().flat_map(|annotation| annotation.arguments);
-    arguments.any(|argument| matches!(argument.value, ArgumentValue::Held(_)))
+    item.annotations().iter().flat_map(|annotation| annotation.arguments).any(is_held)
+}
+
+pub(crate) fn is_held(argument: &Argument<'_>) -> bool {
+    matches!(argument.value, ArgumentValue::Held(_))
+}
+
+/// `node` in a form that other renders can use, if the only values that it holds are in the annotations that `may_hold`
+/// picks, and those have no state.
+pub(crate) fn with_portable_arguments<'v>(
+    vm: &Vm<'v>,
+    node: Node<'v>,
+    may_hold: fn(&Annotation<'_>) -> bool,
+) -> Result<Option<Node<'v>>> {
+    let mut is_portable = true;
+    let node = rewrite(vm, node, &mut |item, _| {
+        if !is_portable || !holds_values(item) {
+            return Ok(None);
+        }
+        let annotations = vm.slice_with(item.annotations().len(), |at| item.annotations()[at])?;
+        for annotation in annotations.iter_mut() {
+            let arguments = vm.slice_with(annotation.arguments.len(), |at| annotation.arguments[at])?;
+            for argument in arguments.iter_mut().filter(|argument| is_held(argument)) {
+                match vm.portable_argument(vm.argument(argument))?.filter(|_| may_hold(annotation)) {
+                    Some(portable) => argument.value = portable,
+                    None => is_portable = false,
+                }
+            }
+            annotation.arguments = arguments;
+        }
+        Ok(Some(vm.with_annotations(*item, annotations)))
+    })?;
+    Ok(is_portable.then_some(node))
 }
 
 /// `node` without the annotations that `unwanted` picks, at any depth.

@@ -15,7 +15,7 @@ use ytt_diagnostics::{Limit, Problem, Result};
 use crate::stack::Stack;
 
 /// An arena that grew past this is freed, so that one huge render does not hold its memory for good.
-pub(crate) const LARGEST_KEPT_ARENA: usize = 32 << 20;
+const LARGEST_KEPT_ARENA: usize = 32 << 20;
 
 /// The workspaces that are not in use. The one that was used last is on top, since its pages are the warmest.
 static IDLE: Mutex<Vec<Workspace>> = Mutex::new(Vec::new());

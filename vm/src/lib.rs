@@ -18,8 +18,8 @@ mod provenance;
 mod value;
 mod warnings;
 
-pub use budget::{CountedMemory, Limits, Metered, steps};
-pub use build::Maps;
+pub use budget::{CountedMemory, Deadline, Limits, Metered, steps};
+pub use build::{Maps, Portable};
 pub use builtins::{Args, Builtin, FromValue, optional, vocabulary};
 pub(crate) use builtins::{Callable, Iterable};
 pub use error::{Error, Result, deferred, error, too_deep};
@@ -29,4 +29,4 @@ pub use machine::{Instance, Loader, Vm, with_vm};
 pub use ops::Iter;
 pub use profile::{Activity, Timer, Timing};
 pub use provenance::Reading;
-pub use value::{BigInt, Bound, Cells, Closure, Dict, List, Module, Object, Range, Struct, Value};
+pub use value::{BigInt, Bound, Cells, Closure, Dict, List, Module, Object, Range, Read, Struct, Value};

@@ -22,13 +22,14 @@ use ytt_yaml::{Bytes, Item, Node, Pos};
 use crate::{
     Cells, Closure, Holder, Limits, Result, Trace, Value,
     budget::Budget,
-    build::Builder,
+    build::{Builder, Portables},
     flow::Flow,
     heap::{Heap, Region},
     interpreter::{Arguments, Interpreter, Stack},
     ops::freeze,
     profile::{Activity, Profiler},
     provenance, steps,
+    value::Views,
     warnings::Warnings,
 };
 
@@ -52,6 +53,8 @@ pub struct Vm<'v> {
     pub(crate) is_catching: Cell<bool>,
     printed: RefCell<Vec<u8>>,
     pub(crate) warnings: Warnings,
+    pub(crate) views: Views,
+    pub(crate) portables: Portables<'v>,
     /// Whether it has a profiler, or follows values.
     pub(crate) is_observed: Cell<bool>,
     pub(crate) profiler: OnceCell<Box<RefCell<Profiler>>>,
@@ -127,6 +130,8 @@ impl<'v> Vm<'v> {
             is_catching: Cell::default(),
             printed: RefCell::default(),
             warnings: Warnings::default(),
+            views: Views::default(),
+            portables: Portables::default(),
             is_observed: Cell::default(),
             profiler: OnceCell::new(),
             provenance: OnceCell::new(),
@@ -157,9 +162,7 @@ impl<'v> Vm<'v> {
         self.last_file.set(start);
         self.expect_functions_of(unit.functions.iter().map(|function| function.code.len()).max().unwrap_or(0));
         self.charge(1 + steps::to_search_table(unit.functions.len()) + unit.warnings.len())?;
-        let globals = self.cells_of(unit.globals.len(), Value::Unbound)?.finish();
-        let anchors = self.slice_with(unit.anchor_count as usize, |_| Holder::new(None))?;
-        let instance = self.alloc(Instance { unit, globals, loader, anchors });
+        let instance = self.instance_of(unit, loader)?;
         if let Some(documents) = unit.constant {
             return Ok((instance, Value::documents(documents)));
         }
@@ -167,8 +170,15 @@ impl<'v> Vm<'v> {
         // SAFETY: all that was made here can be reached from `top_level`.
         let result = unsafe { Interpreter::run(self, region, top_level, Arguments { values: &[], keywords: &[] }) }?;
         self.last_file.set(start);
-        freeze(self, globals)?;
+        freeze(self, instance.globals)?;
         Ok((instance, result))
+    }
+
+    /// A run of a file that has not begun.
+    pub(crate) fn instance_of(&self, unit: &'v Unit<'v>, loader: &'v dyn Loader<'v>) -> Result<&'v Instance<'v>> {
+        let globals = self.cells_of(unit.globals.len(), Value::Unbound)?.finish();
+        let anchors = self.slice_with(unit.anchor_count as usize, |_| Holder::new(None))?;
+        Ok(self.alloc(Instance { unit, globals, loader, anchors }))
     }
 
     /// The start of the file that ran last, for a limit that is met where no line is at work.
@@ -221,6 +231,7 @@ impl<'v> Vm<'v> {
 
     /// Adds a line to what the render prints.
     pub(crate) fn print(&self, line: &[u8]) -> Result<()> {
+        self.note_effect();
         self.count_memory_until_end(line.len() + 1)?;
         let mut printed = self.printed.borrow_mut();
         printed.extend_from_slice(line);

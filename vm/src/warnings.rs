@@ -16,7 +16,8 @@ pub(crate) struct Warnings {
     /// A schema says what the values mean that are being read.
     ignores_ambiguity: Cell<bool>,
     /// Some data value is ambiguous, so using a whole map of them has to look inside.
-    pub has_ambiguous_values: Cell<bool>,
+    has_ambiguous_values: Cell<bool>,
+    effect_count: Cell<u64>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -35,6 +36,7 @@ impl Vm<'_> {
     /// Warns that the value at `pos` has lost one of its two readings. A file gets one warning of each kind.
     #[cold]
     pub fn warn_of(&self, ambiguity: Ambiguity, pos: Pos) {
+        self.note_effect();
         if !self.warnings.ignores_ambiguity.get() {
             self.warn_once(Topic::Ambiguity(ambiguity, pos.file), || describe(ambiguity).at(pos));
         }
@@ -48,6 +50,7 @@ impl Vm<'_> {
     }
 
     fn warn_once(&self, topic: Topic, problem: impl FnOnce() -> Problem) {
+        self.note_effect();
         if !self.is_in_doubt() && self.warnings.topics.borrow_mut().insert(topic) {
             let warning = problem().warning();
             self.warnings.problems.borrow_mut().push(warning);
@@ -64,7 +67,22 @@ impl Vm<'_> {
 
     /// Call this before making a [view](Vm::view) of items that have a spelling or a tag.
     pub fn expect_ambiguous_values(&self) {
+        self.note_effect();
         self.warnings.has_ambiguous_values.set(true);
+    }
+
+    pub fn expects_ambiguous_values(&self) -> bool {
+        self.warnings.has_ambiguous_values.get()
+    }
+
+    /// Says that the work at hand does more than give a result: it prints, say, or warns, if only of something again.
+    pub fn note_effect(&self) {
+        self.warnings.effect_count.update(|count| count + 1);
+    }
+
+    /// Work that leaves this as it was can be skipped by a render that knows its result.
+    pub fn effect_count(&self) -> u64 {
+        self.warnings.effect_count.get()
     }
 
     pub fn take_warnings(&self) -> Vec<Problem> {

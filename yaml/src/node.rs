@@ -142,6 +142,8 @@ pub enum ArgumentValue<'a> {
     Scalar(Node<'a>),
     /// An index into the side table of the render that computed it.
     Held(u32),
+    /// An index into a table of values that have no state, which renders share.
+    Portable(u32),
 }
 
 impl Annotation<'_> {

@@ -17,7 +17,7 @@ pub use options::{Interface, Options};
 pub use outcome::{Excerpt, Origin, Outcome, Output, OutputFile};
 pub(crate) use outcome::{Part, PartContent};
 pub use profile::{FileTiming, Profile, Timing};
-pub use request::{Cancel, Format, Limits, Query, Request, SchemaFormat, Task};
+pub use request::{Cancel, Format, Limits, Query, Request, Reusing, SchemaFormat, Task};
 pub(crate) use test::TESTS_DIRECTORY;
 pub use test::Test;
 pub(crate) use values::Form;

@@ -8,8 +8,6 @@ use std::{
     time::Duration,
 };
 
-use smallvec::SmallVec;
-
 use super::{File, Test, Values};
 
 /// The inputs of a render. The default one renders YAML with the project's own values.
@@ -37,6 +35,9 @@ pub struct Request {
     /// For the engine's own tests.
     #[doc(hidden)]
     pub collecting: ytt_vm::Collecting,
+    /// For the engine's own tests and benchmarks.
+    #[doc(hidden)]
+    pub reusing: Reusing,
     /// Time the render's parts, for [`crate::Outcome::profile`].
     pub profile: bool,
     /// What the render may use.
@@ -51,11 +52,9 @@ pub struct Request {
 }
 
 impl Request {
-    /// Its values, with `more` after the last of its values documents.
-    pub(crate) fn values_with<'a>(&'a self, more: &'a [Values]) -> SmallVec<[&'a Values; 8]> {
-        let after_documents = self.values.iter().rposition(Values::is_documents).map_or(0, |at| at + 1);
-        let (before, after) = self.values.split_at(after_documents);
-        before.iter().chain(more).chain(after).collect()
+    /// How many of its values come before a job's own: those up to the last values document.
+    pub(crate) fn values_before_jobs(&self) -> usize {
+        self.values.iter().rposition(Values::is_documents).map_or(0, |at| at + 1)
     }
 
     pub(crate) fn vm_limits(&self) -> ytt_vm::Limits<'_> {
@@ -67,6 +66,16 @@ impl Request {
             cancelled: self.cancel.as_ref().map(|cancel| &*cancel.0),
         }
     }
+}
+
+/// When a program makes a base render for later ones to reuse. No outcome may show it, so tests compare them.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reusing {
+    #[default]
+    WhenDue,
+    AfterOneRender,
+    Never,
 }
 
 /// What a render produces.

@@ -96,7 +96,8 @@ impl<'a> Batch<'a> {
         // Stopping this batch must not cancel other renders that share the caller's switch.
         let stop = Cancel::default();
         let request = Request { cancel: Some(stop.clone()), ..self.request.clone() };
-        let renderer = Renderer { program: self.program, request: &request };
+        let sharing = (!request.values.is_empty()).then(|| self.program.for_jobs_of(&request));
+        let renderer = Renderer { program: sharing.as_ref().unwrap_or(self.program), request: &request };
         let deliver = |result: Result<T, E>| {
             let is_last = self.fail_fast && result.is_err();
             deliver(result)?;
@@ -111,6 +112,12 @@ impl<'a> Batch<'a> {
 }
 
 impl Renderer<'_> {
+    /// The batch's program, made ready for the values of its request. Derive a job's program from this one, so that it
+    /// too costs only what the job changes.
+    pub fn program(&self) -> &Program {
+        self.program
+    }
+
     /// The batch's request, with a switch that is thrown when the batch stops. A job that needs more than values of its
     /// own, such as files or another time limit, renders a changed clone of this with any program.
     pub fn request(&self) -> &Request {

@@ -1,22 +1,18 @@
 //! One file as bytecode and constant nodes.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU8, AtomicU64, Ordering::Relaxed},
-};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 use ytt_compiler::{Language, Vocabulary, bytecode::Unit, compile_within};
 use ytt_diagnostics::Result;
 use ytt_vm::Vm;
-use ytt_yaml::{FileId, Item, read};
+use ytt_yaml::{FileId, read};
 
-use super::extent::Extent;
 use crate::decode;
 
 /// The options that change how a file is read. A private library can be asked for in any of them.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Dialect {
     pub strict: bool,
     pub ignore_unknown_comments: bool,
@@ -32,18 +28,7 @@ pub(crate) struct Reading {
     pub dialect: Dialect,
 }
 
-pub(crate) struct Compiled {
-    unit: OwnedUnit,
-    /// Where the unit's constant nodes are.
-    extent: Extent,
-    /// Unlike an address or a [`FileId`], it is never used again for another file.
-    serial: u64,
-    /// How often it has run, counted up to [`RUNS_OF_A_REUSED_FILE`].
-    runs: AtomicU8,
-}
-
-/// A file that one request brings runs once, and keeping its output would be wasted work.
-const RUNS_OF_A_REUSED_FILE: u8 = 2;
+pub(crate) struct Compiled(OwnedUnit);
 
 /// The arena of a larger file grows as it is filled, so that the limits see it grow.
 const LARGEST_FIRST_CHUNK: usize = 1 << 20;
@@ -69,32 +54,16 @@ impl Compiled {
         reading: Reading,
         vocabulary: Vocabulary,
     ) -> Result<Self> {
-        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         // Nodes take about as many bytes as their source, and one chunk is cheaper than many.
         let arena = MutBorrow::new(Bump::with_capacity(LARGEST_FIRST_CHUNK.min(bytes.len() + bytes.len() / 2)));
-        let mut extent = Extent::default();
         let unit = OwnedUnit::try_new(Storage { bytes, arena }, |storage| {
-            let arena: &Bump = storage.arena.borrow_mut();
-            compile_unit(vm, &storage.bytes, arena, file, reading, vocabulary).inspect(|_| extent = Extent::of(arena))
+            compile_unit(vm, &storage.bytes, storage.arena.borrow_mut(), file, reading, vocabulary)
         })?;
-        Ok(Self { unit, extent, serial: NEXT_SERIAL.fetch_add(1, Relaxed), runs: AtomicU8::new(0) })
+        Ok(Self(unit))
     }
 
     pub fn unit(&self) -> &Unit<'_> {
-        self.unit.borrow_dependent()
-    }
-
-    pub fn count_run(&self) {
-        let runs = self.runs.load(Relaxed);
-        if runs < RUNS_OF_A_REUSED_FILE {
-            self.runs.store(runs + 1, Relaxed);
-        }
-    }
-
-    /// Its serial number, if `items` are among its constants and it has run more than once.
-    #[inline]
-    pub(super) fn serial_if_reused(&self, items: &[Item<'_>]) -> Option<u64> {
-        (self.extent.holds(items) && self.runs.load(Relaxed) >= RUNS_OF_A_REUSED_FILE).then_some(self.serial)
+        self.0.borrow_dependent()
     }
 }
 

@@ -4,7 +4,6 @@
 //! [`crate::File`] or [`crate::Values`] shares one read, and one compilation.
 
 mod compiled;
-mod extent;
 mod identity;
 mod once_map;
 mod once_work;
@@ -22,7 +21,7 @@ use std::{
 use ytt_compiler::Vocabulary;
 use ytt_diagnostics::Result;
 use ytt_vm::Vm;
-use ytt_yaml::{FileId, Item};
+use ytt_yaml::FileId;
 
 pub(crate) use compiled::{Compiled, Dialect, Reading};
 use identity::Identity;
@@ -116,12 +115,5 @@ impl Contents {
     /// One for each way in which the file has been compiled so far.
     pub fn compilations(&self) -> impl Iterator<Item = &Compiled> {
         self.compilations.values().filter_map(|compilation| compilation.result.get())
-    }
-
-    /// If `items` are a constant of this file that is likely to be written again, the serial number of the compilation
-    /// that holds them.
-    #[inline]
-    pub fn owner_of_constant(&self, items: &[Item<'_>]) -> Option<u64> {
-        self.compilations().find_map(|compiled| compiled.serial_if_reused(items))
     }
 }

@@ -110,7 +110,7 @@ pub(crate) fn calls_functions<'v>(vm: &Vm<'v>, overlay: &[Item<'v>]) -> Result<b
 #[inline]
 fn names_a_function<'v>(vm: &Vm<'v>, item: &Item<'v>) -> bool {
     let arguments = item.annotations().iter().flat_map(|annotation| annotation.arguments);
-    let mut computed = arguments.filter(|argument| matches!(argument.value, ArgumentValue::Held(_)));
+    let mut computed = arguments.filter(|argument| !matches!(argument.value, ArgumentValue::Scalar(_)));
     computed.any(|argument| Matcher::may_call_back(vm.argument(argument)))
 }
 

@@ -62,11 +62,22 @@ impl<'a, 'v> Overlay<'a, 'v> {
     }
 
     fn match_and_act(self, left: &mut Editor<'a, 'v>, edit: &Edit<'_, 'v>) -> Result<()> {
+        let action = self.action(edit)?;
+        self.targets(left, edit, action)?.map_or(Ok(()), |slots| self.act(left, edit, action, &slots))
+    }
+
+    /// The slots to act on, which may be none for an addition. `None` if the edit is to be skipped.
+    #[inline(always)]
+    pub(super) fn targets(
+        self,
+        left: &mut Editor<'a, 'v>,
+        edit: &Edit<'_, 'v>,
+        action: Action<'v>,
+    ) -> Result<Option<Slots>> {
         let Edit { right, directive, .. } = *edit;
         self.vm.charge(1)?;
-        let action = self.action(edit)?;
         if self.is_addition(left.kind, edit, action)? {
-            return self.act(left, edit, action, &[]);
+            return Ok(Some(Slots::new()));
         }
         let (matcher, expectation) = self.matcher_and_expectation(left.kind, edit)?;
         let slots: Slots = match &matcher {
@@ -75,8 +86,8 @@ impl<'a, 'v> Overlay<'a, 'v> {
             None => return Err(mismatch::no_matcher(right, &directive, left.kind)),
         };
         match expectation.judge(self.vm, slots.len())? {
-            Verdict::Apply => self.act(left, edit, action, &slots),
-            Verdict::Skip => Ok(()),
+            Verdict::Apply => Ok(Some(slots)),
+            Verdict::Skip => Ok(None),
             Verdict::Unexpected => Err(self.wrong_count(left, edit, matcher, &slots, &expectation)),
         }
     }
@@ -378,7 +389,7 @@ fn history_of<'v>(change: Change, before: Option<Item<'v>>, new: &Item<'v>, righ
     History { change, before, ..History::written(pos, lineage) }
 }
 
-fn without_overlay_annotations<'v>(vm: &Vm<'v>, item: Item<'v>) -> Result<Item<'v>> {
+pub(crate) fn without_overlay_annotations<'v>(vm: &Vm<'v>, item: Item<'v>) -> Result<Item<'v>> {
     let item = Item { value: without_annotations(vm, item.value, is_overlay_annotation)?, ..item };
     Ok(item_without(vm, &item, is_overlay_annotation)?.unwrap_or(item))
 }

@@ -23,9 +23,10 @@ pub(crate) use directive::{
 };
 use editor::Editor;
 use expectation::Expectation;
+pub(crate) use merge::without_overlay_annotations;
 pub(crate) use module::OverlayModule;
 pub(crate) use removed::without_removed_items;
-pub(crate) use series::{apply_series, apply_undecided_series};
+pub(crate) use series::{Merges, apply_series, apply_undecided_series};
 
 use crate::explain::Subject;
 

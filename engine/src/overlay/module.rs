@@ -13,12 +13,12 @@ use crate::{
 };
 
 pub(super) const ALL: &str = "overlay.all";
-pub(super) static INDEX: Builtin = Builtin::new("overlay.index_matcher", run_matcher);
-pub(super) static MAP_KEY: Builtin = Builtin::new("overlay.map_key_matcher", run_matcher);
-pub(super) static SUBSET: Builtin = Builtin::new("overlay.subset_matcher", run_matcher);
-pub(super) static AND: Builtin = Builtin::new("overlay.and_op", run_matcher);
-pub(super) static OR: Builtin = Builtin::new("overlay.or_op", run_matcher);
-pub(super) static NOT: Builtin = Builtin::new("overlay.not_op", run_matcher);
+pub(super) static INDEX: Builtin = Builtin::new("overlay.index_matcher", run_matcher).only_reading_receiver();
+pub(super) static MAP_KEY: Builtin = Builtin::new("overlay.map_key_matcher", run_matcher).only_reading_receiver();
+pub(super) static SUBSET: Builtin = Builtin::new("overlay.subset_matcher", run_matcher).only_reading_receiver();
+pub(super) static AND: Builtin = Builtin::new("overlay.and_op", run_matcher).only_reading_receiver();
+pub(super) static OR: Builtin = Builtin::new("overlay.or_op", run_matcher).only_reading_receiver();
+pub(super) static NOT: Builtin = Builtin::new("overlay.not_op", run_matcher).only_reading_receiver();
 
 pub(crate) struct OverlayModule {
     explained: Option<Subject>,

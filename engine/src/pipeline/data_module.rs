@@ -13,8 +13,8 @@ traced!(struct DataModule<'v>(scope));
 impl<'v> DataModule<'v> {
     fn read(&self, vm: &Vm<'v>, path: &str) -> Result<Value<'v>> {
         let (from, path) = self.0.anchor(path);
-        let source = self.0.find_file(from, path)?;
-        self.0.session().log.note_read(source);
+        let source = self.0.find_file(vm, from, path)?;
+        self.0.session().log.note_read(vm, source);
         Ok(Value::bytes(source.read(vm)?))
     }
 

@@ -8,7 +8,7 @@
 use std::{cell::Cell, iter::successors};
 
 use ytt_diagnostics::Result;
-use ytt_vm::{Holder, Instance, Value, Vm, steps, traced};
+use ytt_vm::{Holder, Instance, Read, Value, Vm, steps, traced};
 
 use super::load::Scope;
 
@@ -25,6 +25,9 @@ pub(super) struct KeptModules<'v> {
 struct Kept<'v> {
     scope: Scope<'v>,
     module: Module<'v>,
+    /// What its run read of the data values, and whether it warned. Each file that loads it does so too.
+    reads: &'v [Read],
+    has_effects: bool,
     older: Option<&'v Kept<'v>>,
 }
 
@@ -37,7 +40,7 @@ pub(super) struct Module<'v> {
 }
 
 traced!(struct KeptModules<'v> { newest, reads_of_values });
-traced!(struct Kept<'v> { scope, module, older });
+traced!(struct Kept<'v> { scope, module, reads, has_effects, older });
 traced!(struct Module<'v> { instance, by_name });
 
 impl<'v> KeptModules<'v> {
@@ -53,10 +56,16 @@ impl<'v> KeptModules<'v> {
     pub fn load(&'v self, vm: &Vm<'v>, scope: Scope<'v>) -> Result<Module<'v>> {
         let is_same = |kept: &&Kept<'v>| kept.scope.source.index == scope.source.index && kept.scope.root == scope.root;
         if let Some(kept) = successors(self.newest.get(), |kept| kept.older).find(is_same) {
+            kept.reads.iter().for_each(|&read| vm.note_read(read));
+            if kept.has_effects {
+                vm.note_effect();
+            }
             return Ok(kept.module);
         }
         let (steps, printed, reads) = (vm.steps_taken(), vm.bytes_printed(), self.reads_of_values.get());
-        let (instance, _) = scope.run_module(vm)?;
+        let effects = vm.effect_count();
+        let (outcome, items_read) = vm.also_noting_reads(|| scope.run_module(vm));
+        let (instance, _) = outcome?;
         let instructions = instance.unit.functions.first().map_or(0, |top_level| top_level.code.len());
         let is_large = vm.steps_taken() - steps + instructions as u64 >= LARGE;
         let may_have_read_a_list = || self.reads_of_values.get() > reads && scope.context.data.has_given_out_a_list();
@@ -67,7 +76,8 @@ impl<'v> KeptModules<'v> {
         let mut exported: Vec<usize> = (0..globals.len()).filter(|&at| globals[at].exported).collect();
         vm.sort_by_key(&mut exported, |&at| globals[at].name)?;
         let module = Module { instance, by_name: Some(vm.slice(&exported)?) };
-        self.newest.set(vm, Some(vm.alloc(Kept { scope, module, older: self.newest.get() })));
+        let (reads, has_effects) = (vm.slice(&items_read)?, vm.effect_count() > effects);
+        self.newest.set(vm, Some(vm.alloc(Kept { scope, module, reads, has_effects, older: self.newest.get() })));
         Ok(module)
     }
 }

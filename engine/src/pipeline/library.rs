@@ -9,6 +9,7 @@ use super::{
     kept_modules::KeptModules,
     layer::{Addressed, Layer},
     load::Scope,
+    reuse::Reuse,
 };
 use crate::{
     contents::Dialect,
@@ -30,6 +31,7 @@ pub(super) struct Library<'v> {
     pub layers: &'v [Layer<'v>],
     /// It has one if a value is being explained.
     pub recorder: Option<&'v Recorder<'v>>,
+    pub reuse: Reuse<'v>,
 }
 
 /// What the files that run in one phase of a library see.
@@ -44,13 +46,14 @@ pub(super) struct LibraryContext<'v> {
     pub modules: KeptModules<'v>,
 }
 
-traced!(struct Library<'v> { session, root, dialect, skip_validation, layers, recorder });
+traced!(struct Library<'v> { session, root, dialect, skip_validation, layers, recorder, reuse });
 traced!(struct LibraryContext<'v> { library, data, final_values, addressed, modules });
 traced!(static Dialect);
 
 impl<'v> Library<'v> {
     pub fn new(session: &'v Session<'v>, root: DirectoryId, dialect: Dialect) -> Self {
-        Self { session, root, dialect, skip_validation: session.request.skip_validation, layers: &[], recorder: None }
+        let skip_validation = session.request.skip_validation;
+        Self { session, root, dialect, skip_validation, layers: &[], recorder: None, reuse: Reuse::None }
     }
 
     pub fn with_layers(self, layers: &'v [Layer<'v>]) -> Self {

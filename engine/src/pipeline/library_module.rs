@@ -3,22 +3,23 @@
 use std::iter::successors;
 
 use ytt_diagnostics::quote;
-use ytt_vm::{Args, Builtin, Module, Result, Value, Vm, error, fail, traced};
+use ytt_vm::{Args, Builtin, Module, Read, Result, Value, Vm, error, fail, traced};
 use ytt_yaml::{Item, Node};
 
 use super::{
     layer::{Addressed, Layer},
     library::{Library, LibraryContext},
     load::Scope,
+    reuse::Rewrite,
     templates::Evaluated,
 };
 use crate::{
     contents::Dialect,
-    overlay::{Style, is_overlay_annotation},
+    overlay::{Style, without_overlay_annotations},
     project::Role,
     schema::Schema,
     stateful::Stateful,
-    tree::{documents_value, each_item, without_annotations},
+    tree::{documents_value, each_item},
 };
 
 pub(super) struct LibraryModule<'v>(pub &'v Scope<'v>);
@@ -138,7 +139,9 @@ impl<'v> LibraryInstance<'v> {
         passed.reverse();
         let layers = vm.slice(&[before, passed, after].concat())?;
         let call = vm.call_site();
-        vm.nested(|| work(self.library.with_layers(layers)))
+        vm.note_read(Read::Other);
+        let library = self.library.with_layers(layers).evaluated_at(vm, call, self.caller.library.reuse);
+        vm.nested(|| work(library))
             .map_err(|error| if error.is_fatal() { error.or_at(call) } else { error })
             .map_err(|error| error.during(&format!("{verb} library '{}'", self.name)))
     }
@@ -152,11 +155,20 @@ fn refuse_annotations(item: &Item<'_>) -> Result<()> {
 
 fn eval<'v>(vm: &Vm<'v>, library: Library<'v>) -> Result<Value<'v>> {
     let evaluated = library.evaluate(vm)?;
-    let mut documents = Node::array(evaluated.documents);
+    let mut documents = evaluated.documents;
     if evaluated.was_overlaid {
-        documents = without_annotations(vm, documents, is_overlay_annotation)?;
+        let bare = vm.slice_with(documents.len(), |at| documents[at])?;
+        for document in bare.iter_mut() {
+            *document = library.reuse.rewritten(
+                vm,
+                Rewrite::WithoutOverlayAnnotations,
+                *document,
+                without_overlay_annotations,
+            )?;
+        }
+        documents = bare;
     }
-    documents_value(vm, documents.items().unwrap_or_default())
+    documents_value(vm, documents)
 }
 
 fn export<'v>(vm: &Vm<'v>, library: Library<'v>, name: &str, path: Option<&str>) -> Result<Value<'v>> {

@@ -72,14 +72,14 @@ impl<'v> Scope<'v> {
     }
 
     /// The file at `path` below `from`, which is about to be loaded or read.
-    pub fn find_file(&self, from: DirectoryId, path: &str) -> Result<&'v SourceFile> {
+    pub fn find_file(&self, vm: &Vm<'v>, from: DirectoryId, path: &str) -> Result<&'v SourceFile> {
         let (project, session) = (self.project(), self.session());
         let found = project.find_file(from, path).ok_or_else(|| self.no_such_file(from, path))?;
         let source = project.source(found.first);
         if found.is_repeated {
             let message = format!("two inputs have the path {}, and only the first is used", source.path);
             let warning = Problem::new(Kind::Input, message).warning();
-            session.log.note(warning.remedy(Remedy::RenameFile));
+            session.warn(vm, warning.remedy(Remedy::RenameFile));
         }
         Ok(source)
     }
@@ -108,7 +108,7 @@ impl<'v> Scope<'v> {
         .into()
     }
 
-    fn find_module(&'v self, location: &str) -> Result<Self> {
+    fn find_module(&'v self, vm: &Vm<'v>, location: &str) -> Result<Self> {
         let (root, (from, path)) = match location.strip_prefix('@').map(|rest| rest.split_once(':')) {
             None => (self.root, self.anchor(location)),
             Some(Some((library, path))) => {
@@ -117,7 +117,7 @@ impl<'v> Scope<'v> {
             }
             Some(None) => return Err(error("a module in a library is named as in @ytt:data or @name:file.star").into()),
         };
-        let source = self.find_file(from, path)?;
+        let source = self.find_file(vm, from, path)?;
         if !source.class.is_module {
             let hint = "a module's name ends in .star, .lib.yml or .lib.txt; data.read(…) gives the bytes of any file";
             return Err(error(format!("{path} is not a module")).hint(hint).into());
@@ -146,7 +146,7 @@ impl<'v> Loader<'v> for Scope<'v> {
             values.fill(value);
             return Ok(());
         }
-        let module = self.context.modules.load(vm, self.find_module(site.module).map_err(cannot_load)?)?;
+        let module = self.context.modules.load(vm, self.find_module(vm, site.module).map_err(cannot_load)?)?;
         for (name, slot) in site.names.iter().zip(values) {
             *slot = module.export(vm, name)?.ok_or_else(|| not_exported(site, module.instance, name))?;
         }

@@ -1,22 +1,20 @@
 //! What a render notices on its way: warnings, deferred work, and which files it used.
 
-use std::sync::{
-    Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::cell::{Cell, RefCell, RefMut};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use ytt_diagnostics::{Kind, Problem, Remedy};
+use ytt_vm::Vm;
 
+use super::reuse::CallSite;
 use crate::project::{Project, SourceFile};
 
-/// It can be shared, because a kept baseline has one that every render repeats.
 pub(crate) struct Log {
-    notes: Mutex<Notes>,
-    has_notes: AtomicBool,
+    notes: RefCell<Notes>,
     /// The data files that were asked for by name, each with whether it has been read.
-    named_data: Vec<(usize, AtomicBool)>,
-    snapshots: Mutex<Vec<(String, Vec<u8>)>>,
+    named_data: Vec<(usize, Cell<bool>)>,
+    snapshots: RefCell<Vec<(String, Vec<u8>)>>,
+    evaluation_counts: RefCell<HashMap<CallSite, usize>>,
 }
 
 /// Each problem once, however often its library is evaluated.
@@ -28,15 +26,15 @@ struct Notes {
 
 impl Log {
     pub fn new(project: &Project) -> Self {
-        let named_data = project.named_data.iter().map(|&index| (index, AtomicBool::new(false))).collect();
-        Self { notes: Mutex::default(), has_notes: AtomicBool::new(false), named_data, snapshots: Mutex::default() }
+        let named_data = project.named_data.iter().map(|&index| (index, Cell::new(false))).collect();
+        let (notes, snapshots, evaluation_counts) = Default::default();
+        Self { notes, named_data, snapshots, evaluation_counts }
     }
 
     pub fn note(&self, problem: Problem) {
-        let mut notes = self.notes();
+        let mut notes = self.notes.borrow_mut();
         if notes.seen.insert(Problem { trace: Vec::new(), ..problem.clone() }) {
             notes.in_order.push(problem);
-            self.has_notes.store(true, Relaxed);
         }
     }
 
@@ -44,24 +42,21 @@ impl Log {
         problems.into_iter().for_each(|problem| self.note(problem));
     }
 
-    pub fn note_read(&self, source: &SourceFile) {
+    pub fn note_read(&self, vm: &Vm<'_>, source: &SourceFile) {
         if let Ok(at) = self.named_data.binary_search_by_key(&source.index, |(index, _)| *index) {
-            self.named_data[at].1.store(true, Relaxed);
+            vm.note_effect();
+            self.named_data[at].1.set(true);
         }
     }
 
-    /// Adds all that another log of the same project has.
-    pub fn repeat(&self, other: &Self) {
-        if other.has_notes.load(Relaxed) {
-            other.notes().in_order.iter().for_each(|problem| self.note(problem.clone()));
-        }
-        for ((_, ours), (_, theirs)) in self.named_data.iter().zip(&other.named_data) {
-            ours.fetch_or(theirs.load(Relaxed), Relaxed);
-        }
+    /// Counts an evaluation of a library, and returns how many there were at that place before.
+    pub(super) fn next_turn(&self, site: CallSite) -> usize {
+        let mut counts = self.evaluation_counts.borrow_mut();
+        *counts.entry(site).and_modify(|count| *count += 1).or_default()
     }
 
     pub fn warn_of_unread_files(&self, project: &Project) {
-        for (index, _) in self.named_data.iter().filter(|(_, was_read)| !was_read.load(Relaxed)) {
+        for (index, _) in self.named_data.iter().filter(|(_, was_read)| !was_read.get()) {
             let source = project.source(*index);
             let (path, origin) = (&source.path, source.origin());
             let message = format!("{origin} was given as an input, but nothing rendered, loaded or read it");
@@ -72,15 +67,11 @@ impl Log {
     }
 
     pub fn take_notes(&self) -> Vec<Problem> {
-        std::mem::take(&mut self.notes().in_order)
+        self.notes.take().in_order
     }
 
     /// The path and the text of each snapshot that a test has taken.
-    pub fn snapshots(&self) -> MutexGuard<'_, Vec<(String, Vec<u8>)>> {
-        self.snapshots.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn snapshots(&self) -> RefMut<'_, Vec<(String, Vec<u8>)>> {
+        self.snapshots.borrow_mut()
     }
 }

@@ -3,7 +3,6 @@
 //! A library's pipeline is: schemas, data values, validations, templates, overlays. The root library runs it once, and
 //! a private library each time that a template asks.
 
-mod baseline;
 mod check;
 mod data_module;
 mod final_values;
@@ -17,6 +16,7 @@ mod log;
 mod mistakes;
 mod origins;
 mod output;
+mod reuse;
 mod session;
 mod supplied;
 mod tags;
@@ -27,12 +27,13 @@ mod ytt_modules;
 
 use ytt_diagnostics::Result;
 use ytt_vm::{Activity, Vm};
+use ytt_yaml::{Pos, write};
 
-pub(crate) use baseline::Baselines;
 use library::Library;
 pub(crate) use log::Log;
-pub(crate) use output::Leftovers;
 use output::Writer;
+use reuse::Reuse;
+pub(crate) use reuse::{Base, Bases};
 pub(crate) use session::Session;
 pub(crate) use ytt_modules::module_names;
 
@@ -46,25 +47,24 @@ use crate::{
 
 pub(crate) const ANNOTATIONS: &[&str] = &[VALUES, SCHEMA, SCHEMA_BY_MATCH, layer::LIBRARY_REF];
 
-/// Does what the session's request asks.
-pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Leftovers) -> Result<Output> {
+/// Does what the session's request asks, and takes what it can from `base`.
+pub(crate) fn run<'v>(vm: &Vm<'v>, session: &'v Session<'v>, base: Option<&'v Base>) -> Result<Output> {
     if session.request.profile {
         vm.start_profile();
     }
     let _timer = vm.time(Activity::Stage("other"));
-    let result = do_task(vm, session, leftovers);
+    let result = do_task(vm, session, base);
     session.log.note_all(vm.take_warnings());
     result
 }
 
-fn do_task<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Leftovers) -> Result<Output> {
+fn do_task<'v>(vm: &Vm<'v>, session: &'v Session<'v>, base: Option<&'v Base>) -> Result<Output> {
     session.log.note_all(session.project.warnings());
-    let supplied = supplied::layers(vm, session)?;
-    let root = Library::new(session, DirectoryId::ROOT, session.project.dialect).with_layers(supplied);
-    let writer = Writer::new(vm, session, leftovers);
+    let (reuse, bytes) = base.map_or((Reuse::None, write::Reuse::Nothing), |base| base.lend_to(vm, session.request));
+    let (root, writer) = (root_library(vm, session, reuse)?, Writer::new(vm, session, bytes));
     match &session.request.task {
         Task::InspectSchema(format) => {
-            let exported = schema::export(vm, root.final_schema(vm)?.as_ref(), *format)?;
+            let exported = schema::export(vm, root.schema(vm)?.schema.as_ref(), *format)?;
             vm.ignoring_ambiguity(|| writer.document(exported))
         }
         Task::InspectValues => writer.document(root.values(vm)?.for_inspection(vm)?),
@@ -74,6 +74,11 @@ fn do_task<'v>(vm: &Vm<'v>, session: &'v Session<'v>, leftovers: &mut Leftovers)
         Task::Test(test) => testing::run(vm, root, test),
         Task::Check => check::run(vm, root, writer).map(|()| Output::default()),
     }
+}
+
+fn root_library<'v>(vm: &Vm<'v>, session: &'v Session<'v>, reuse: Reuse<'v>) -> Result<Library<'v>> {
+    let root = Library::new(session, DirectoryId::ROOT, session.project.dialect);
+    Ok(root.with_layers(supplied::layers(vm, session)?).evaluated_at(vm, Pos::NONE, reuse))
 }
 
 fn explain<'v>(vm: &Vm<'v>, root: Library<'v>, query: &Query, writer: Writer<'_, 'v>) -> Result<Output> {

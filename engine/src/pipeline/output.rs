@@ -1,12 +1,12 @@
 //! Writing documents and files in the format that was asked for.
 
-use std::{cell::Cell, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use ytt_diagnostics::Result;
 use ytt_vm::{Activity, Vm};
 use ytt_yaml::{
-    FileId, Item, Node, Pos,
-    write::{self, JsonStyle, Memo, Reuse},
+    Item, Node, Pos,
+    write::{self, JsonStyle, Reuse},
 };
 
 use super::{Session, origins, templates::Evaluated};
@@ -14,29 +14,20 @@ use crate::{
     Excerpt, Format, Output,
     api::{Part, PartContent},
     encode,
-    project::{Project, SourceFile},
     tree::rewrite,
 };
-
-/// What one render leaves to make the next one's output quicker to write. Only the size depends on data values.
-#[derive(Default)]
-pub(crate) struct Leftovers {
-    /// There is none until a second render, which is the first that could gain from it.
-    memo: Option<Memo>,
-    stream_size: usize,
-}
 
 pub(super) struct Writer<'a, 'v> {
     vm: &'a Vm<'v>,
     session: &'v Session<'v>,
-    leftovers: &'a mut Leftovers,
+    reuse: Reuse<'a>,
     output: Output,
     gutter_width: usize,
 }
 
 impl<'a, 'v> Writer<'a, 'v> {
-    pub fn new(vm: &'a Vm<'v>, session: &'v Session<'v>, leftovers: &'a mut Leftovers) -> Self {
-        Self { vm, session, leftovers, output: Output::default(), gutter_width: 0 }
+    pub fn new(vm: &'a Vm<'v>, session: &'v Session<'v>, reuse: Reuse<'a>) -> Self {
+        Self { vm, session, reuse, output: Output::default(), gutter_width: 0 }
     }
 
     pub fn document(mut self, document: Item<'v>) -> Result<Output> {
@@ -56,7 +47,9 @@ impl<'a, 'v> Writer<'a, 'v> {
             self.vm.count_memory_until_end(text.len())?;
             self.add_file(index, PartContent::Text(text.to_vec()));
         }
-        self.output.stream.reserve(self.leftovers.stream_size + self.leftovers.stream_size / 8);
+        if let Reuse::Copy(_, like) = self.reuse {
+            self.output.stream.reserve(like.len() + like.len() / 8);
+        }
         let mut documents = evaluated.documents.iter().zip(evaluated.owners).peekable();
         for index in evaluated.yaml_files {
             let first = self.output.documents.len();
@@ -67,8 +60,6 @@ impl<'a, 'v> Writer<'a, 'v> {
             let start = self.output.documents.get(first).map_or(end, |document| document.start);
             self.add_file(index, PartContent::Documents(start..end));
         }
-        self.leftovers.stream_size = self.output.stream.len();
-        self.leftovers.memo.get_or_insert_default();
         Ok(self.output)
     }
 
@@ -120,22 +111,20 @@ impl<'a, 'v> Writer<'a, 'v> {
         if matches!(format, Format::Yaml | Format::ExactYaml) && !self.output.documents.is_empty() {
             out.extend_from_slice(b"---\n");
         }
-        let start = out.len();
+        let (start, reuse) = (out.len(), self.reuse.reborrow());
         match format {
-            Format::Yaml if let Some(memo) = &mut self.leftovers.memo => {
-                let owner_of = &constant_owners(self.session.project);
-                encode::guarded(self.vm, out, document, |out, guard| {
-                    write::yaml_reusing(out, document, Reuse { memo, owner_of }, guard)
-                })?;
+            Format::Yaml => {
+                encode::guarded(self.vm, out, document, |out, guard| write::yaml_reusing(out, document, reuse, guard))?;
             }
-            Format::Yaml => encode::yaml(self.vm, out, document)?,
             Format::ExactYaml => {
                 encode::guarded(self.vm, out, document, |out, guard| write::exact_yaml(out, document, guard))?;
             }
-            Format::Json => encode::json(self.vm, out, document, JsonStyle::default())?,
-            Format::JsonLines => {
-                encode::json(self.vm, out, document, JsonStyle { keep_order: true, ..JsonStyle::default() })?;
-                out.push(b'\n');
+            Format::Json | Format::JsonLines => {
+                let style = JsonStyle { keep_order: format == Format::JsonLines, ..JsonStyle::default() };
+                encode::guarded(self.vm, out, document, |out, guard| {
+                    write::json_reusing(out, document, style, reuse, guard)
+                })?;
+                out.extend((format == Format::JsonLines).then_some(b'\n'));
             }
             Format::Positions => {
                 let describe = |pos: Pos| format!("{}:{}", self.session.name_in_positions(pos.file), pos.line);
@@ -145,19 +134,6 @@ impl<'a, 'v> Writer<'a, 'v> {
             }
         }
         Ok(start..out.len())
-    }
-}
-
-/// Finds the compiled file that holds a collection as one of its constants, as [`Reuse::owner_of`] asks.
-fn constant_owners(project: &Project) -> impl Fn(&[Item<'_>]) -> Option<u64> {
-    // Most collections are in the same file as the one before.
-    let last_file: Cell<(FileId, Option<&SourceFile>)> = Cell::default();
-    move |items| {
-        let file = items.first()?.pos.file;
-        if last_file.get().0 != file {
-            last_file.set((file, project.source_of(file)));
-        }
-        last_file.get().1?.contents().owner_of_constant(items)
     }
 }
 

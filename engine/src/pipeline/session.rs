@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use ytt_compiler::bytecode::Unit;
-use ytt_diagnostics::Result;
+use ytt_diagnostics::{Problem, Result};
 use ytt_vm::{Vm, traced};
 use ytt_yaml::FileId;
 
-use super::{Baselines, Log};
+use super::Log;
 use crate::{
     Request, Task, Values,
     contents::Dialect,
@@ -20,15 +20,14 @@ use crate::{
 pub(crate) struct Session<'v> {
     pub project: &'v Arc<Project>,
     pub regexes: &'v RegexCache,
-    pub baselines: &'v Baselines,
     pub request: &'v Request,
     /// In the order that they apply. The index of each is its `FileId`.
     pub supplied: &'v [&'v Values],
     pub log: &'v Log,
 }
 
-traced!(struct Session<'v> { project, regexes, baselines, request, supplied, log });
-traced!(static Baselines, Request, Values, Log);
+traced!(struct Session<'v> { project, regexes, request, supplied, log });
+traced!(static Request, Values, Log);
 
 impl<'v> Session<'v> {
     pub fn explained(&self) -> Option<Subject> {
@@ -59,10 +58,14 @@ impl<'v> Session<'v> {
 
     /// The bytecode of a file that is about to run.
     pub fn unit(&self, vm: &Vm<'v>, source: &'v SourceFile, dialect: Dialect) -> Result<&'v Unit<'v>> {
-        let compiled = source.compiled(vm, dialect)?;
-        compiled.count_run();
-        let unit = compiled.unit();
-        self.log.note_all(unit.warnings.iter().cloned());
+        let unit = source.compiled(vm, dialect)?.unit();
+        unit.warnings.iter().for_each(|warning| self.warn(vm, warning.clone()));
         Ok(unit)
+    }
+
+    /// For a warning that comes while files run, which a render that skipped them would miss.
+    pub fn warn(&self, vm: &Vm<'v>, warning: Problem) {
+        vm.note_effect();
+        self.log.note(warning);
     }
 }

@@ -11,6 +11,7 @@ use super::{
     layer::Addressed,
     library::{Library, LibraryContext},
     mistakes,
+    reuse::{FileRunner, Ran, Rewrite},
 };
 use crate::{
     overlay::{self, MATCH, Style},
@@ -41,7 +42,9 @@ struct Results<'v> {
     yaml: Vec<YamlResult<'v>>,
     texts: Vec<(usize, &'v [u8])>,
     modules: Vec<(&'v SourceFile, &'v Instance<'v>)>,
+    /// Of the modules that ran to their ends.
     module_units: Vec<&'v Unit<'v>>,
+    module_count: usize,
     /// The files that a check could not run to their ends, each with what it may have made.
     unfinished: Vec<(&'v SourceFile, &'v Unknown<'v>)>,
     /// The files that failed, which only a check goes on from.
@@ -54,6 +57,8 @@ struct YamlResult<'v> {
     owner: usize,
     unit: &'v Unit<'v>,
     documents: &'v [Item<'v>],
+    /// Its documents are known to have nothing to warn of.
+    is_checked: bool,
 }
 
 impl<'v> Library<'v> {
@@ -69,11 +74,13 @@ impl<'v> Library<'v> {
 
     fn run_pipeline(self, vm: &Vm<'v>, keeps_modules: bool) -> Result<Evaluated<'v>> {
         let context = self.context(vm)?;
-        let Results { yaml, mut texts, modules, module_units, mut unfinished, failed, mut failures } =
-            run_files(vm, context, keeps_modules)?;
+        let runner = FileRunner::new(vm, context);
+        let Results { yaml, mut texts, modules, module_units, module_count, mut unfinished, failed, mut failures } =
+            run_files(vm, context, &runner, keeps_modules)?;
         texts.sort_unstable_by_key(|(index, _)| *index);
         let mut files: Vec<_> = yaml.iter().map(|file| (file.owner, file.documents)).collect();
-        self.warn_of_mistakes(vm, context, yaml, &module_units)?;
+        let knows_all_modules = module_units.len() == module_count;
+        runner.check_for_mistakes(vm, knows_all_modules, || self.warn_of_mistakes(vm, context, yaml, &module_units))?;
 
         // Unknown values cannot start to be expected while a template runs, as the caller of a private library does.
         let can_go_on = self.session.is_check() && (self.root == DirectoryId::ROOT || vm.expects_unknowns());
@@ -105,10 +112,10 @@ impl<'v> Library<'v> {
             self.apply_overlays(vm, &files, &mut evaluated, Some(&mut failures))?;
         }
         failures.into_result()?;
-        if !vm.may_have_skipped_files() {
-            Addressed::check_delivered(context.addressed)?;
+        match Addressed::check_delivered(context.addressed) {
+            Err(error) if !vm.may_have_skipped_files() && !self.overlooks(&error) => Err(error),
+            _ => Ok(evaluated),
         }
-        Ok(evaluated)
     }
 
     fn warn_of_mistakes(
@@ -118,10 +125,14 @@ impl<'v> Library<'v> {
         mut files: Vec<YamlResult<'v>>,
         modules: &[&Unit<'v>],
     ) -> Result<()> {
+        files.retain(|file| !file.is_checked);
+        if files.is_empty() {
+            return Ok(());
+        }
         files.sort_unstable_by_key(|file| file.owner);
         let is_root = self.root == DirectoryId::ROOT;
         let modules_may_lend = modules.iter().any(|module| mistakes::may_lend_idle_annotations(module));
-        for YamlResult { owner, unit, documents } in files {
+        for YamlResult { owner, unit, documents, .. } in files {
             // Marking a file as plain says that it is meant to be printed.
             if is_root && unit.constant.is_some() && !self.session.project.source(owner).class.is_plain {
                 mistakes::values_given_as_template(vm, unit, context.final_values);
@@ -187,7 +198,7 @@ impl<'v> Library<'v> {
             && (self.root != DirectoryId::ROOT || failures.is_some() || overlay::calls_functions(vm, &overlays)?)
         {
             for document in documents.iter_mut().chain(&mut overlays) {
-                *document = document_as_fragments(vm, *document)?;
+                *document = self.reuse.rewritten(vm, Rewrite::AsFragments, *document, document_as_fragments)?;
             }
         }
 
@@ -195,7 +206,7 @@ impl<'v> Library<'v> {
         let overlays: Vec<_> = overlays.into_iter().zip(files).collect();
         let explained = self.overlay(vm, Style::Annotated).explained;
         (evaluated.documents, evaluated.owners) = match failures {
-            None => overlay::apply_series(vm, &documents, owners, &overlays, explained)?,
+            None => overlay::apply_series(vm, &documents, owners, &overlays, explained, self.reuse)?,
             Some(failures) => {
                 overlay::apply_undecided_series(vm, &documents, owners, &overlays, &mut |error| failures.add(error))?
             }
@@ -218,7 +229,12 @@ fn as_output<'v>(file: &'v [Item<'v>]) -> Option<&'v [Item<'v>]> {
     (!needs_work).then_some(documents)
 }
 
-fn run_files<'v>(vm: &Vm<'v>, context: &'v LibraryContext<'v>, keeps_modules: bool) -> Result<Results<'v>> {
+fn run_files<'v>(
+    vm: &Vm<'v>,
+    context: &'v LibraryContext<'v>,
+    runner: &FileRunner<'v>,
+    keeps_modules: bool,
+) -> Result<Results<'v>> {
     let session = context.library.session;
     let mut results = Results::default();
     for &index in &context.library.plan(vm)?.templates {
@@ -228,15 +244,17 @@ fn run_files<'v>(vm: &Vm<'v>, context: &'v LibraryContext<'v>, keeps_modules: bo
             results.texts.push((index, source.read(vm)?));
             continue;
         }
+        results.module_count += usize::from(source.class.is_module);
         let outcome = if source.class.is_module && keeps_modules {
             context.file(source).run_module(vm).map(|(instance, result)| {
                 results.modules.push((source, instance));
-                (instance.unit, result)
+                Ran { unit: instance.unit, result, is_checked: false }
             })
         } else {
-            context.file(source).run(vm)
+            runner.run(vm, source)
         };
-        let (unit, result) = match outcome {
+        let Ran { unit, result, is_checked } = match outcome {
+            Err(error) if context.library.overlooks(&error) => continue,
             Err(error) if error.is_deferred() => {
                 results.unfinished.push((source, vm.unknown_from_code(vm.defer(error)?)?));
                 continue;
@@ -251,10 +269,10 @@ fn run_files<'v>(vm: &Vm<'v>, context: &'v LibraryContext<'v>, keeps_modules: bo
         results.module_units.extend(source.class.is_module.then_some(unit));
         match result {
             Value::Fragment(_, documents) if source.class.for_output => {
-                results.yaml.push(YamlResult { owner: index, unit, documents: documents.get() });
+                results.yaml.push(YamlResult { owner: index, unit, documents: documents.get(), is_checked });
             }
             Value::Unknown(unknown) if source.class.for_output => match documents_of(vm, result) {
-                Some(documents) => results.yaml.push(YamlResult { owner: index, unit, documents }),
+                Some(documents) => results.yaml.push(YamlResult { owner: index, unit, documents, is_checked }),
                 None => results.unfinished.push((source, unknown)),
             },
             Value::Str(text) if source.class.for_output => results.texts.push((index, text.get())),

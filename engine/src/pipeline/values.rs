@@ -7,13 +7,13 @@ use ytt_vm::{Activity, Value, Vm, traced};
 use ytt_yaml::{Ambiguity, FileId, Item, Node, Pos, Unknown};
 
 use super::{
-    baseline::Baseline,
     check,
     final_values::{for_templates, refuse_repeated_keys},
     indexes,
     layer::{Addressed, Layer},
     library::{Library, LibraryContext},
     mistakes,
+    reuse::Start,
     tags::resolve_tags,
 };
 use crate::{
@@ -27,15 +27,30 @@ use crate::{
 const FEW_LAYERS: usize = 8;
 
 #[derive(Clone, Copy)]
-struct Declared<'v> {
-    schema: Option<Schema<'v>>,
+pub(super) struct Declared<'v> {
+    pub schema: Option<Schema<'v>>,
     /// The schemas for libraries within this one.
     addressed: &'v [Layer<'v>],
 }
 
+/// The data values, with some of their layers.
+#[derive(Clone, Copy)]
+pub(super) struct Layered<'v> {
+    pub schema: Option<Schema<'v>>,
+    pub values: Option<Item<'v>>,
+    /// The files that those came from.
+    files: &'v [FileId],
+    /// The schemas and values for libraries within this one.
+    pub addressed: &'v [Layer<'v>],
+}
+
+traced!(struct Layered<'v> { schema, values, files, addressed });
+
 pub(super) struct DataValues<'v> {
     pub document: Item<'v>,
-    schema: Option<Schema<'v>>,
+    pub schema: Option<Schema<'v>>,
+    /// The schema is that of the base render.
+    pub is_recalled: bool,
     /// The schemas and values for libraries within this one.
     addressed: &'v [Layer<'v>],
 }
@@ -100,7 +115,7 @@ impl<'v> Layering<'v> {
 }
 
 impl<'v> Library<'v> {
-    fn schema(self, vm: &Vm<'v>) -> Result<Declared<'v>> {
+    pub fn schema(self, vm: &Vm<'v>) -> Result<Declared<'v>> {
         let own = self.own_layers(vm, Role::Schema)?;
         let layers: Vec<_> = own.iter().chain(self.layers).filter(|layer| layer.role == Role::Schema).collect();
         let addressed: Vec<_> = layers.iter().filter(|layer| !layer.route.is_empty()).map(|layer| **layer).collect();
@@ -128,14 +143,10 @@ impl<'v> Library<'v> {
         if rest.is_empty() { Ok(first) } else { Schema::read(vm, merged).map(Some) }
     }
 
-    /// The schema alone, which values files have no part in.
-    pub fn final_schema(self, vm: &Vm<'v>) -> Result<Option<Schema<'v>>> {
-        Ok(if self.plan(vm)?.values.is_empty() { self.baseline(vm)?.schema } else { self.schema(vm)?.schema })
-    }
-
-    pub fn make_baseline(self, vm: &Vm<'v>) -> Result<Baseline<'v>> {
+    /// The data values before any that are given from outside.
+    pub fn own_values(self, vm: &Vm<'v>) -> Result<Layered<'v>> {
         let Declared { schema, addressed } = self.schema(vm)?;
-        let defaults = Baseline { schema, values: schema.map(|schema| schema.defaults()), files: &[], addressed };
+        let defaults = Layered { schema, values: schema.map(|schema| schema.defaults()), files: &[], addressed };
         self.add_layers(vm, defaults, &self.own_layers(vm, Role::Values)?)
     }
 
@@ -145,32 +156,33 @@ impl<'v> Library<'v> {
         if let Some(schema) = values.schema.filter(|_| self.session.is_check()) {
             check::lint_final_values(vm, self, schema, values.document)?;
         }
-        self.validate(vm, values.schema.as_ref(), values.document)
-            .map_err(|error| error.during("Validating final data values"))?;
-        Ok(values)
+        match self.validating(vm, &values, |schema, passed| self.validate(vm, schema, values.document, passed)) {
+            Err(error) if !self.overlooks(&error) => Err(error.during("Validating final data values")),
+            _ => Ok(values),
+        }
     }
 
     pub fn unvalidated_values(self, vm: &Vm<'v>) -> Result<DataValues<'v>> {
-        let baseline = self.baseline(vm)?;
+        let Start { layered, rest, is_recalled } = self.starting_values(vm)?;
         if self.session.is_check() {
-            check::lint_declared_values(vm, self, baseline.schema, baseline.values)?;
+            check::lint_declared_values(vm, self, layered.schema, layered.values)?;
         }
-        let Baseline { schema, values, addressed, files } = self.add_layers(vm, baseline, self.layers)?;
+        let Layered { schema, values, addressed, files } = self.add_layers(vm, layered, rest)?;
         let mut document = values.unwrap_or(Item::element(Node::Null, Pos::NONE));
         if self.layers.iter().any(|layer| layer.repeats_keys) {
             refuse_repeated_keys(vm, &document)?;
         }
         // Merging is overlaying, so a rule's function gets fragments from then on.
         let was_merged = files.len() + usize::from(schema.is_some()) > 1;
-        if was_merged && vm.holds_arguments() {
+        if was_merged && (vm.holds_arguments() || schema.is_some_and(|schema| schema.calls_functions())) {
             document = document_as_fragments(vm, document)?;
         }
-        Ok(DataValues { document, schema, addressed })
+        Ok(DataValues { document, schema, is_recalled, addressed })
     }
 
     /// Applies those of `layers` that are this library's values, and passes on those for libraries within it.
-    fn add_layers(self, vm: &Vm<'v>, so_far: Baseline<'v>, layers: &[Layer<'v>]) -> Result<Baseline<'v>> {
-        let Baseline { schema, values, files, addressed } = so_far;
+    pub fn add_layers(self, vm: &Vm<'v>, so_far: Layered<'v>, layers: &[Layer<'v>]) -> Result<Layered<'v>> {
+        let Layered { schema, values, files, addressed } = so_far;
         let (own, onward): (Vec<&Layer<'v>>, Vec<_>) =
             layers.iter().filter(|layer| layer.role == Role::Values).partition(|layer| layer.route.is_empty());
         let layers = own.iter().map(|layer| **layer).collect();
@@ -184,7 +196,7 @@ impl<'v> Library<'v> {
             files.get(at).copied().unwrap_or_else(|| own[at - files.len()].document.pos.file)
         })?;
         let addressed = vm.slice(&addressed.iter().chain(onward).copied().collect::<Vec<_>>())?;
-        Ok(Baseline { schema, values, files, addressed })
+        Ok(Layered { schema, values, files, addressed })
     }
 
     /// What templates see once the values are final.
@@ -193,7 +205,7 @@ impl<'v> Library<'v> {
     }
 
     pub fn context_with(self, vm: &Vm<'v>, values: DataValues<'v>) -> Result<&'v LibraryContext<'v>> {
-        let DataValues { document, schema, addressed } = values;
+        let DataValues { document, schema, addressed, .. } = values;
         let addressed = Addressed::index(vm, addressed)?;
         let is_declared = document.pos.is_known() || !matches!(document.value, Node::Null);
         let values = if is_declared {
@@ -316,17 +328,23 @@ impl<'v> Library<'v> {
         layers.iter().map_while(if_simple).collect()
     }
 
-    fn validate(self, vm: &Vm<'v>, schema: Option<&Schema<'v>>, values: Item<'v>) -> Result<()> {
+    fn validate(
+        self,
+        vm: &Vm<'v>,
+        schema: Option<&Schema<'v>>,
+        values: Item<'v>,
+        passed: Option<&Item<'v>>,
+    ) -> Result<()> {
         schema.map_or(Ok(()), |schema| schema.check_complete(vm, values))?;
         if self.skip_validation {
             return Ok(());
         }
         let mut notes = Vec::new();
-        let result = vm.ignoring_ambiguity(|| validation::validate(vm, schema, values, &mut notes));
+        let result = vm.ignoring_ambiguity(|| validation::validate(vm, schema, values, passed, &mut notes));
         let (deferrals, warnings): (Vec<_>, Vec<_>) =
             notes.into_iter().partition(|it| it.severity == Severity::Deferred);
         Error::check(deferrals).or_else(|deferred| vm.defer(deferred).map(drop))?;
-        self.session.log.note_all(warnings.into_iter().filter(|_| !vm.is_in_doubt()));
+        warnings.into_iter().filter(|_| !vm.is_in_doubt()).for_each(|warning| self.session.warn(vm, warning));
         result
     }
 

@@ -17,7 +17,11 @@ const SCOPED: &[(&str, Make)] = &[
     ("library", |vm, scope| LibraryModule(scope).into_module(vm)),
     ("overlay", |vm, scope| OverlayModule::new(scope.session().explained()).into_module(vm)),
     ("regexp", |vm, scope| Regexp(scope.session().regexes).into_module(vm)),
-    ("test", |vm, scope| TestModule(scope).into_module(vm)),
+    ("test", |vm, scope| {
+        // What it does depends on the request.
+        vm.note_effect();
+        TestModule(scope).into_module(vm)
+    }),
 ];
 
 pub(crate) fn module_names() -> impl Iterator<Item = &'static str> {

@@ -98,10 +98,6 @@ impl Project {
         self.parts(parent).find_map(|part| part.file_by_name.get(name)).copied()
     }
 
-    pub fn directory_count(&self) -> usize {
-        self.directory_count
-    }
-
     /// The path of a file, from a directory above it.
     pub fn path_within<'a>(&self, directory: DirectoryId, source: &'a SourceFile) -> &'a str {
         &source.path[self.newest_part(directory).path_length..]

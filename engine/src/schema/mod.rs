@@ -38,9 +38,13 @@ impl<'v> Schema<'v> {
         Ok(Self { root: vm.alloc(read::document(vm, &document)?) })
     }
 
-    /// Whether another render can use it: it refers to nothing in this render's side table.
-    pub fn is_shareable(&self) -> bool {
-        !self.root.uses.held_values
+    /// Whether a default refers to the side table of the render that read the schema.
+    pub fn has_held_defaults(&self) -> bool {
+        self.root.uses.held_defaults
+    }
+
+    pub fn calls_functions(&self) -> bool {
+        self.root.uses.functions
     }
 
     pub fn has_map_of(&self) -> bool {

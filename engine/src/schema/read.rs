@@ -39,7 +39,7 @@ fn declaration<'v>(vm: &Vm<'v>, item: &Item<'v>, role: ItemRole, depth: usize) -
         required: annotations::mark(item, REQUIRED)?.is_some(),
         validations: &[],
         about: annotations::about(vm, item)?,
-        uses: Uses::default(),
+        uses: Uses::NOTHING,
     };
     declared.default.value = default(vm, item, &declared)?;
     declared.validations = validations(vm, item, role, &declared)?;
@@ -160,7 +160,10 @@ fn uses<'v>(vm: &Vm<'v>, item: &Item<'v>, declared: &Type<'v>, depth: usize) -> 
         rules: !declared.validations.is_empty(),
         required: declared.required,
         map_of: matches!(declared.shape, Shape::MapOf(_)),
-        held_values: declared.validations.iter().any(Validation::calls_functions),
+        conditions: declared.validations.iter().any(|validation| validation.when.is_some()),
+        functions: declared.validations.iter().any(Validation::calls_functions),
+        held_functions: declared.validations.iter().any(Validation::holds_functions),
+        held_defaults: false,
     };
     declared.children().iter().for_each(|child| uses.add(child.uses));
     if matches!(declared.shape, Shape::Any) {
@@ -169,7 +172,7 @@ fn uses<'v>(vm: &Vm<'v>, item: &Item<'v>, declared: &Type<'v>, depth: usize) -> 
     // These defaults are the user's own nodes, so they keep their annotations.
     if matches!(declared.shape, Shape::Any) || item.annotation(DEFAULT).is_some() {
         each_item(vm, declared.default.value, depth, &mut |inner| {
-            uses.held_values |= holds_values(inner);
+            uses.held_defaults |= holds_values(inner);
             uses.rules |= inner.annotation(ASSERT_VALIDATE).is_some();
             Ok(())
         })?;

@@ -51,13 +51,19 @@ pub(crate) struct About<'v> {
 }
 
 /// What a type or anything in it makes use of, so that a walk can pass by the rest.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Uses {
     pub rules: bool,
     pub required: bool,
     pub map_of: bool,
-    /// Values that only the render which read the schema holds.
-    pub held_values: bool,
+    /// A rule that has a `when=`, which may look at any other value.
+    pub conditions: bool,
+    /// A rule that calls a function.
+    pub functions: bool,
+    /// A function that only the render which read the schema holds.
+    pub held_functions: bool,
+    /// A default with an annotation whose argument only that render holds.
+    pub held_defaults: bool,
 }
 
 traced!(struct Type<'v> { shape, default, nullable, required, validations, about, uses });
@@ -144,11 +150,24 @@ impl About<'_> {
 }
 
 impl Uses {
+    pub const NOTHING: Self = Self {
+        rules: false,
+        required: false,
+        map_of: false,
+        conditions: false,
+        functions: false,
+        held_functions: false,
+        held_defaults: false,
+    };
+
     pub fn add(&mut self, other: Self) {
         self.rules |= other.rules;
         self.required |= other.required;
         self.map_of |= other.map_of;
-        self.held_values |= other.held_values;
+        self.conditions |= other.conditions;
+        self.functions |= other.functions;
+        self.held_functions |= other.held_functions;
+        self.held_defaults |= other.held_defaults;
     }
 }
 

@@ -15,7 +15,8 @@
 use std::{fs, path::Path, time::Duration};
 
 use ytt_engine::{
-    Diagnostics, File, Format, Interface, Key, Options, Outcome, Program, Query, Request, SchemaFormat, Task, Values,
+    Diagnostics, File, Format, Interface, Key, Options, Outcome, Program, Query, Request, Reusing, SchemaFormat, Task,
+    Values,
 };
 
 #[derive(Default)]
@@ -103,9 +104,13 @@ impl Case {
             Ok(program) => program,
             Err(diagnostics) => return diagnostics.to_string(),
         };
-        let first = describe(&program.render(&self.request));
-        for _ in 0..3 {
-            assert_eq!(describe(&program.render(&self.request)), first, "a later render of {:?} differs", self.title);
+        let mut request = self.request.clone();
+        request.reusing = Reusing::AfterOneRender;
+        let first = describe(&program.render(&request));
+        let values = std::mem::take(&mut request.values);
+        let bound = program.with_values(values.clone());
+        for outcome in [program.render_with(&request, &values), bound.render(&request), bound.render(&request)] {
+            assert_eq!(describe(&outcome), first, "a later render of {:?} differs", self.title);
         }
         first
     }

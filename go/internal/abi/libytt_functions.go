@@ -58,6 +58,11 @@ func (l *Library) ProgramWithReplacements(base Program, project Project) (Progra
 	return l.program, err
 }
 
+func (l *Library) ProgramWithValues(base Program, values Values) (Program, error) {
+	err := l.check(Status(C.ytt_program_with_values(base, values, &l.program, &l.report)))
+	return l.program, err
+}
+
 func (l *Library) ProgramFree(program Program) { C.ytt_program_free(program) }
 
 func (l *Library) ProgramRender(program Program, request Request, values Values) (Output, Notes, error) {

@@ -65,6 +65,11 @@ func (l *Library) ProgramWithReplacements(base Program, project Project) (Progra
 	return l.load(l.handle), err
 }
 
+func (l *Library) ProgramWithValues(base Program, values Values) (Program, error) {
+	err := l.check(Status(l.module.Xytt_program_with_values(base, values, l.handle, l.report)))
+	return l.load(l.handle), err
+}
+
 func (l *Library) ProgramFree(program Program) { l.module.Xytt_program_free(program) }
 
 func (l *Library) ProgramRender(program Program, request Request, values Values) (Output, Notes, error) {

@@ -2,7 +2,7 @@
 
 use std::{ops::ControlFlow, path::Path};
 
-use ytt_engine::{Batch, Cancel, Diagnostics, Ending, Output, Program, Renderer, Severity};
+use ytt_engine::{Batch, Cancel, Diagnostics, Ending, Output, Renderer, Severity};
 use ytt_files::{Claim, Inputs, Made, OutputDirectory, Plan, Record};
 
 use super::{
@@ -19,7 +19,6 @@ use crate::{
 
 /// What all the jobs of a run have in common.
 pub struct Run<'a> {
-    pub base: &'a Program,
     pub reader: &'a Reader<'a>,
     pub split: Option<&'a Split>,
     /// Each job has a directory, rather than one file.
@@ -110,7 +109,7 @@ impl<'a> Run<'a> {
         let Entry { id, location, job, .. } = entry;
         let job = job.expect("only jobs that are covered are run");
         let Rendered { output, diagnostics, printed } =
-            job.as_ref().map_or_else(|errors| errors.clone().into(), |job| job.render(self.base, renderer.request()));
+            job.as_ref().map_or_else(|errors| errors.clone().into(), |job| job.render(renderer));
         let mut report = Report { id, has_failed: output.is_none(), diagnostics, printed, ..Report::default() };
         if let (Ok(job), Some(output), Some(record)) = (&job, &output, record) {
             let stored = self.store(index, job, output, record, &mut report);

@@ -7,7 +7,9 @@ use std::{
     time::Duration,
 };
 
-use ytt_engine::{Diagnostic, Diagnostics, File, Key, Limit, Location, Outcome, Output, Program, Request, Values};
+use ytt_engine::{
+    Diagnostic, Diagnostics, File, Key, Limit, Location, Outcome, Output, Program, Renderer, Request, Values,
+};
 
 use crate::inputs::{Group, SharedValues};
 
@@ -47,9 +49,8 @@ pub struct Rendered {
 }
 
 impl Job {
-    /// `base` and `request` are the batch's.
-    pub fn render(&self, base: &Program, request: &Request) -> Rendered {
-        match self.try_render(base, request) {
+    pub fn render(&self, renderer: &Renderer) -> Rendered {
+        match self.try_render(renderer.program(), renderer.request()) {
             Ok(Outcome { output, mut diagnostics, printed, .. }) => {
                 diagnostics.0.iter_mut().for_each(|diagnostic| self.locate_values(diagnostic));
                 Rendered { output, diagnostics, printed }

@@ -56,9 +56,9 @@ pub fn run(settings: &Settings) -> Result {
     let cancel = &interrupt.cancel();
     request.cancel = Some(cancel.clone());
     let batch = Batch::new(&base, &request).threads(flags.threads).fail_fast(flags.fail_fast);
-    let run = Run { base: &base, reader: &reader, split: split.as_ref(), writes_directories, cancel, settings };
+    let run = Run { reader: &reader, split: split.as_ref(), writes_directories, cancel, settings };
     let done = match requests {
-        Some(input) => requests::run(batch, &base, input, cancel, settings),
+        Some(input) => requests::run(batch, input, cancel, settings),
         None => run.execute(batch, roster),
     };
     if settings.debug {

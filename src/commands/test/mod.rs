@@ -88,7 +88,12 @@ fn run_all<'a>(
             }
             None => Task::ListTests(file.path.clone()),
         };
-        Ok::<_, Infallible>(Verdict { file, function, outcome: program.render(&request), time: start.elapsed() })
+        Ok::<_, Infallible>(Verdict {
+            file,
+            function,
+            outcome: renderer.program().render(&request),
+            time: start.elapsed(),
+        })
     };
     Batch::new(program, request).threads(settings.batch.threads).run_with(jobs, work, |Ok(verdict)| {
         deliver(verdict);

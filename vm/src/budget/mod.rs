@@ -52,9 +52,13 @@ pub struct Limits<'v> {
     pub cancelled: Option<&'v AtomicBool>,
 }
 
+/// When a render's time is up.
+#[derive(Clone, Copy)]
+pub struct Deadline(Option<Instant>);
+
 pub(crate) struct Budget<'v> {
     limits: Limits<'v>,
-    deadline: Option<Instant>,
+    deadline: Cell<Deadline>,
     fuel: Cell<u64>,
     /// The steps that have not been handed out as fuel.
     reserve: Cell<u64>,
@@ -89,7 +93,7 @@ impl Limits<'_> {
 
 impl<'v> Budget<'v> {
     pub fn new(limits: Limits<'v>, arena_size: usize) -> Self {
-        let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = Cell::new(Deadline(limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout))));
         let (fuel, outside, headroom, met) = Default::default();
         let start = Start { allocated: meter::Reading::now(), arena_size, native_address: native_address() };
         let (reserve, ration) = (Cell::new(limits.max_steps), Cell::new(STEPS_BETWEEN_CHECKS));
@@ -183,11 +187,13 @@ impl Vm<'_> {
         self.check_limits(0)
     }
 
-    /// Makes this VM's work a part of `outer`'s render, with the same deadline and the memory that is in use already.
-    pub fn within(mut self, outer: &Vm<'_>) -> Self {
-        self.budget.deadline = outer.budget.deadline;
-        self.budget.outside.set(outer.budget.outside.get() + outer.arena_in_use());
-        self
+    pub fn deadline(&self) -> Deadline {
+        self.budget.deadline.get()
+    }
+
+    /// Leaves this VM only the time that another one had left.
+    pub fn set_deadline(&self, deadline: Deadline) {
+        self.budget.deadline.set(deadline);
     }
 
     /// Counts memory outside the arena, which was asked for already, for as long as the result lives.
@@ -228,7 +234,11 @@ impl Vm<'_> {
     }
 
     pub fn steps_taken(&self) -> u64 {
-        self.budget.limits.max_steps - self.budget.reserve.get() - self.budget.fuel.get()
+        self.budget.limits.max_steps - self.steps_left()
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.budget.reserve.get() + self.budget.fuel.get()
     }
 
     /// Fails if a limit on steps, memory or time was ever met, or cancellation noticed.
@@ -278,8 +288,8 @@ impl Vm<'_> {
         if limits.cancelled.is_some_and(platform::is_set) {
             return Err(Problem::new(Kind::Cancelled, "the render was cancelled").into());
         }
-        if let (Some(deadline), Some(timeout)) = (deadline, limits.timeout)
-            && Instant::now() >= *deadline
+        if let (Deadline(Some(deadline)), Some(timeout)) = (deadline.get(), limits.timeout)
+            && Instant::now() >= deadline
         {
             let message = format!("this render ran past its time limit of {timeout:?}");
             return Err(Problem::limit(Limit::Time, message).into());

@@ -11,6 +11,7 @@ impl<'v> Vm<'v> {
         match argument.value {
             ArgumentValue::Scalar(node) => self.value(node),
             ArgumentValue::Held(at) => self.heap.held.get(at),
+            ArgumentValue::Portable(at) => self.portable_value(at),
         }
     }
 

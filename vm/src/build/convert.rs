@@ -2,7 +2,7 @@
 
 use ytt_yaml::{Item, Kind, MAX_DEPTH, Meta, Node, Pos, ReadsAs};
 
-use crate::{Error, Result, Struct, Value, Vm, error, fail, too_deep};
+use crate::{Error, Read, Result, Struct, Value, Vm, error, fail, too_deep};
 
 impl<'v> Value<'v> {
     /// The node for a value that needs no converting.
@@ -128,7 +128,10 @@ impl<'v> Vm<'v> {
 
     /// A view keeps the positions of the map that it shows, and is that very map if nothing in it can have changed.
     fn struct_node(&self, fields: &Struct<'v>, pos: Pos, depth: usize) -> Result<Node<'v>> {
-        let may_be_ambiguous = fields.is_view && self.warnings.has_ambiguous_values.get();
+        if fields.is_view {
+            self.note_read(Read::of_whole(fields.items()));
+        }
+        let may_be_ambiguous = fields.is_view && self.expects_ambiguous_values();
         if fields.is_untouched() && !may_be_ambiguous {
             return Ok(Node::map(fields.items()));
         }

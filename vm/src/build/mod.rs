@@ -4,11 +4,14 @@ mod annotations;
 mod convert;
 mod keys;
 mod nodes;
+mod portable;
 mod read;
 mod text;
 mod undecided;
 
 pub(crate) use nodes::Builder;
+pub use portable::Portable;
+pub(crate) use portable::Portables;
 pub use read::Maps;
 
 use crate::Vm;

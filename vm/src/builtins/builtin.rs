@@ -14,6 +14,7 @@ pub struct Builtin {
     pub(crate) takes_unknowns: bool,
     pub(crate) always_fails: bool,
     pub(crate) runs_files: bool,
+    pub(crate) only_reads_receiver: bool,
     pub(crate) is_constant: bool,
     pub(crate) is_named_in_errors: bool,
 }
@@ -31,6 +32,7 @@ impl Builtin {
             takes_unknowns: false,
             always_fails: false,
             runs_files: false,
+            only_reads_receiver: false,
             is_constant: false,
             is_named_in_errors: true,
         }
@@ -62,6 +64,11 @@ impl Builtin {
     /// Says that it, or what it returns, runs other files. A check must allow for that when it defers a call.
     pub const fn running_files(self) -> Self {
         Self { runs_files: true, ..self }
+    }
+
+    /// Says that it only calls the functions in the value that it is bound to, and takes the rest of that as YAML.
+    pub const fn only_reading_receiver(self) -> Self {
+        Self { only_reads_receiver: true, ..self }
     }
 
     /// Leaves the messages of its errors as they are, as a function that a template defined does.

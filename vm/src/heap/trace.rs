@@ -82,10 +82,10 @@ macro_rules! traced {
             }
         }
     )+};
-    (struct $name:ident<$($lifetime:lifetime)? $($type:ident)?> $({ $($field:ident),* $(,)? })? $(($($part:ident),*))?) => {
+    (struct $name:ident<$($lifetime:lifetime)? $(,)? $($type:ident)?> $({ $($field:ident),* $(,)? })? $(($($part:ident),*))?) => {
         #[allow(unsafe_code)]
         // SAFETY: the pattern names every field, and each is traced.
-        unsafe impl<$($lifetime)? $($type: $crate::Trace)?> $crate::Trace for $name<$($lifetime)? $($type)?> {
+        unsafe impl<$($lifetime,)? $($type: $crate::Trace)?> $crate::Trace for $name<$($lifetime,)? $($type)?> {
             #[inline]
             fn trace(&self, tracer: &mut $crate::Tracer) {
                 let Self $({ $($field),* })? $(($($part),*))? = self;
@@ -172,6 +172,7 @@ traced_by_hand! {
     impl[] ArgumentValue<'_> => |value, tracer| match value {
         ArgumentValue::Scalar(node) => node.trace(tracer),
         ArgumentValue::Held(index) => tracer.hold(*index),
+        ArgumentValue::Portable(_) => {}
     };
     // A unit borrows its source, an arena, which is never collected, and perhaps documents that it was given.
     impl[] Unit<'_> => |unit, tracer| (unit.source(), unit.constant).trace(tracer);

@@ -34,6 +34,7 @@ impl<'v> Vm<'v> {
 
     #[inline(always)]
     fn read_field(&self, fields: &Struct<'v>, at: usize, dst: &Cell<Value<'v>>) -> Result<()> {
+        fields.note_read(self, at);
         match (fields.converted_cell(at), &fields.items()[at]) {
             (Some(value), _) => dst.copy(value),
             (None, Item { meta: Some(_), .. }) => dst.set(fields.value_at(self, at)?),

@@ -113,11 +113,6 @@ impl<'v> Vm<'v> {
         Ok(next)
     }
 
-    /// Whether so little of the native stack is in use that another VM can start from here.
-    pub fn has_room_for_another(&self) -> bool {
-        native_address().abs_diff(self.stack.native_base) < Self::NATIVE_STACK / 16
-    }
-
     /// Runs work that a template can nest without end, such as a callback or a library's evaluation.
     #[inline]
     pub fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -18,6 +18,8 @@ pub struct List<'v> {
     len: Cell<u32>,
     pub(crate) guard: Guard,
     shared: Cell<bool>,
+    /// It shows an array among the data values.
+    is_of_view: bool,
     /// That of the list, or of its buffer if that is older.
     age: Age,
 }
@@ -34,7 +36,21 @@ impl<'v> List<'v> {
     #[inline]
     pub(crate) fn new(cells: Cells<'v>, age: Age) -> Self {
         let (buffer, len) = (Cell::new(Slice::new(cells)), Cell::new(cells.len() as u32));
-        Self { buffer, len, guard: Guard::default(), shared: Cell::new(false), age }
+        Self { buffer, len, guard: Guard::default(), shared: Cell::new(false), is_of_view: false, age }
+    }
+
+    /// It has no spare room, so its first change goes through [`List::check`].
+    pub(crate) fn of_view(cells: Cells<'v>, age: Age) -> Self {
+        Self { is_of_view: true, ..Self::new(cells, age) }
+    }
+
+    /// Fails unless the list may change.
+    #[inline]
+    fn check(&self, vm: &Vm<'v>, action: &str) -> Result<()> {
+        if self.is_of_view {
+            vm.views.may_have_changed.set(true);
+        }
+        self.guard.check(action, "list")
     }
 
     /// The spare room may hold leftovers, so it is kept but not looked into.
@@ -54,7 +70,7 @@ impl<'v> List<'v> {
     /// Makes the list ready to be changed in place, and returns its elements. `action` words the refusal, as in
     /// `remove from`.
     pub(crate) fn edit(&self, vm: &Vm<'v>, action: &str) -> Result<Cells<'v>> {
-        self.guard.check(action, "list")?;
+        self.check(vm, action)?;
         if self.shared.get() {
             self.move_to_buffer(vm, self.items().len())?;
         }
@@ -80,7 +96,7 @@ impl<'v> List<'v> {
 
     #[inline]
     pub(crate) fn push(&self, vm: &Vm<'v>, value: Value<'v>) -> Result<()> {
-        self.guard.check("append to", "list")?;
+        self.check(vm, "append to")?;
         self.push_unchecked(vm, &value)
     }
 
@@ -108,7 +124,7 @@ impl<'v> List<'v> {
 
     /// Appends what `iterable` yields, which may be this list. `action` words the refusal, as in `extend`.
     pub(crate) fn extend(&self, vm: &Vm<'v>, iterable: Value<'v>, action: &str) -> Result<()> {
-        self.guard.check(action, "list")?;
+        self.check(vm, action)?;
         match iterable.as_cells() {
             Some(cells) => self.append_cells(vm, cells),
             None => self.append_cells(vm, &vm.collect(iterable)?),

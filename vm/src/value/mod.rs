@@ -8,6 +8,7 @@ mod guard;
 mod list;
 mod object;
 mod range;
+mod reads;
 mod structure;
 
 use ytt_yaml::{Bytes, Item, Items, Kind, Slice, Unknown};
@@ -21,6 +22,8 @@ pub(crate) use guard::Guard;
 pub use list::List;
 pub use object::{Module, Object};
 pub use range::Range;
+pub use reads::Read;
+pub(crate) use reads::Views;
 pub use structure::Struct;
 
 use crate::{Builtin, Error, Result, ValueCell, deferred, error};

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use ytt_yaml::{Bytes, Item, Node, Pos};
 
-use crate::{Cells, NewCells, Result, Value, ValueCell, Vm, heap::Age};
+use crate::{Cells, List, NewCells, Read, Result, Value, ValueCell, Vm, heap::Age};
 
 pub struct Struct<'v> {
     /// The keys, which are strings. In a view, the values too.
@@ -77,7 +77,7 @@ impl<'v> Vm<'v> {
                     self.warn_if_ambiguous(item);
                     cell.set(self.view(item.value)?);
                 }
-                Ok(self.list_from(cells))
+                Ok(Value::List(self.alloc(List::of_view(cells.finish(), self.now()))))
             }
             scalar => Ok(self.value(scalar)),
         }
@@ -128,11 +128,20 @@ impl<'v> Struct<'v> {
 
     #[inline]
     pub(crate) fn value_at(&self, vm: &Vm<'v>, at: usize) -> Result<Value<'v>> {
+        self.note_read(vm, at);
         vm.warn_if_ambiguous(&self.items[at]);
         match (self.converted(at), self.items[at].value) {
             (Some(value), _) => Ok(value),
             (None, Node::Map(_) | Node::Array(_)) => self.convert(vm, at).map(ValueCell::get),
             (None, scalar) => Ok(vm.value(scalar)),
+        }
+    }
+
+    /// Every way to get a field's value has to call this.
+    #[inline(always)]
+    pub(crate) fn note_read(&self, vm: &Vm<'v>, at: usize) {
+        if vm.is_noting_reads() && self.is_view {
+            vm.note_read(Read::of_item(&self.items[at]));
         }
     }
 

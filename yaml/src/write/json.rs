@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use super::JsonStyle;
+use super::memo::Key;
 use super::number::json_float;
 use super::sink::{Sink, descend};
 use crate::error::Fallible;
@@ -34,8 +35,12 @@ impl Sink<'_> {
             Node::Str(bytes) => self.json_string(&bytes, style, item.pos)?,
             Node::Float(value) if value.is_finite() => self.float(value, json_float),
             Node::Float(_) => return Err(Error::new("JSON cannot hold NaN or infinity", item.pos)),
-            Node::Map(items) if !items.is_empty() => self.json_object(&items, style, descend(depth, item.pos)?)?,
-            Node::Array(items) if !items.is_empty() => self.json_array(&items, style, descend(depth, item.pos)?)?,
+            Node::Map(items) | Node::Array(items) if !items.is_empty() => {
+                let (is_map, depth) = (matches!(item.value, Node::Map(_)), descend(depth, item.pos)?);
+                self.collection(Key::new(&items, is_map, 0, depth), &items[0], |sink| {
+                    if is_map { sink.json_object(&items, style, depth) } else { sink.json_array(&items, style, depth) }
+                })?;
+            }
             node => self.word(node, item.pos)?,
         }
         Ok(())

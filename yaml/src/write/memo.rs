@@ -1,68 +1,100 @@
-//! The bytes of constant subtrees, kept from one render for the next.
+//! Where each collection is in one text, so that a later text with the very same collections can copy their bytes.
 //!
-//! A subtree is known by its owner and its address. The address alone would not do: once a compiled file is freed, another
-//! can get the same memory.
+//! A collection is known by its address. So a memo is only good while all the nodes that were written are alive.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::Item;
+use super::sink::Sink;
+use crate::{Item, error::Fallible};
 
-/// Past this many bytes, nothing more is kept.
-const CAPACITY: usize = 16 << 20;
-/// A full memo may hold only subtrees whose owners are gone, so it starts again after turning away this many bytes.
-/// Starting again at once would keep nothing of a project that is larger than the memo.
-const MOST_TURNED_AWAY: usize = 16 * CAPACITY;
+/// A shorter text is as quick to write as to copy.
+const SHORTEST: usize = 24;
+/// This bounds the memory that a text of many tiny collections could take.
+const MOST_COLLECTIONS: usize = 1 << 19;
 
-/// What has been written before.
 #[derive(Default)]
-pub struct Memo {
-    ranges: HashMap<Key, Range<u32>>,
-    bytes: Vec<u8>,
-    turned_away: usize,
+pub struct Memo(HashMap<Key, Range<u32>>);
+
+/// What a writer does with a [`Memo`]. One memo serves one format and style.
+#[derive(Default)]
+pub enum Reuse<'a> {
+    #[default]
+    Nothing,
+    /// Notes where each collection lands in the buffer.
+    Record(&'a mut Memo),
+    /// Copies from the buffer that the memo was recorded for.
+    Copy(&'a Memo, &'a [u8]),
 }
 
-/// A subtree, and all else that its bytes depend on.
+/// A collection, and all else that its bytes depend on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    owner: u64,
     address: usize,
     /// The number of items, the indentation, the depth and the kind, as one word that is quick to hash.
     layout: u64,
 }
 
-/// A [`Memo`], with the test for what may go in it.
-pub struct Reuse<'a> {
-    pub memo: &'a mut Memo,
-    /// For items that are worth keeping, a number for whatever holds them unchanged. No other holder ever has it.
-    pub owner_of: &'a dyn Fn(&[Item<'_>]) -> Option<u64>,
-}
-
 impl Key {
     #[inline]
-    pub fn new(owner: u64, items: &[Item<'_>], is_map: bool, indent: usize, depth: usize) -> Self {
+    pub fn new(items: &[Item<'_>], is_map: bool, indent: usize, depth: usize) -> Self {
         let layout = (items.len() as u64) << 32 | (indent as u64) << 16 | (depth as u64) << 1 | u64::from(is_map);
-        Self { owner, address: items.as_ptr().addr(), layout }
+        Self { address: items.as_ptr().addr(), layout }
     }
 }
 
 impl Memo {
-    #[inline]
-    pub(super) fn get(&self, key: Key) -> Option<&[u8]> {
-        self.ranges.get(&key).map(|range| &self.bytes[range.start as usize..range.end as usize])
+    /// About how many bytes it takes.
+    pub fn size(&self) -> usize {
+        self.0.capacity() * size_of::<(Key, Range<u32>)>()
     }
 
-    pub(super) fn insert(&mut self, key: Key, bytes: &[u8]) {
-        let range = self.bytes.len()..self.bytes.len() + bytes.len();
-        if range.end + self.ranges.len() * size_of::<(Key, Range<u32>)>() <= CAPACITY {
-            self.bytes.extend_from_slice(bytes);
-            self.ranges.insert(key, range.start as u32..range.end as u32);
-            return;
+    fn insert(&mut self, key: Key, range: Range<usize>) {
+        if let Ok(end) = u32::try_from(range.end)
+            && range.len() >= SHORTEST
+            && self.0.len() < MOST_COLLECTIONS
+        {
+            self.0.insert(key, range.start as u32..end);
         }
-        self.turned_away += bytes.len();
-        if self.turned_away > MOST_TURNED_AWAY {
-            *self = Self::default();
+    }
+}
+
+impl Reuse<'_> {
+    /// The same again, for one of several documents.
+    pub fn reborrow(&mut self) -> Reuse<'_> {
+        match self {
+            Self::Nothing => Reuse::Nothing,
+            Self::Record(memo) => Reuse::Record(memo),
+            Self::Copy(memo, text) => Reuse::Copy(memo, text),
         }
+    }
+}
+
+impl Sink<'_> {
+    /// Writes a collection with `write`, unless its bytes can be copied.
+    #[inline(always)]
+    pub(super) fn collection(
+        &mut self,
+        key: Key,
+        first: &Item<'_>,
+        write: impl FnOnce(&mut Self) -> Fallible<()>,
+    ) -> Fallible<()> {
+        if let Reuse::Copy(memo, text) = self.reuse
+            && let Some(range) = memo.0.get(&key)
+        {
+            self.admit(range.len(), first.pos)?;
+            self.put(&text[range.start as usize..range.end as usize]);
+            return Ok(());
+        }
+        let (start, losses_before) = (self.out.len(), self.loss_count);
+        write(self)?;
+        // A later text has to find the same losses.
+        if let Reuse::Record(memo) = &mut self.reuse
+            && self.loss_count == losses_before
+        {
+            memo.insert(key, start..self.out.len());
+        }
+        Ok(())
     }
 }

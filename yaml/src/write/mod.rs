@@ -43,16 +43,14 @@ pub fn exact_json(out: &mut Vec<u8>, document: &Item<'_>, guard: Guard<'_>) -> R
     sink.run(|sink| sink.json(document, JsonStyle { keep_order: true, ..JsonStyle::default() }, 0))
 }
 
-/// As [`yaml`], but the bytes of constant subtrees come from a memo, or are added to it.
-pub fn yaml_reusing<'w>(
-    out: &'w mut Vec<u8>,
+/// As [`yaml`], but it fills a memo or copies from one.
+pub fn yaml_reusing(
+    out: &mut Vec<u8>,
     document: &Item<'_>,
-    reuse: Reuse<'w>,
-    guard: Guard<'w>,
+    reuse: Reuse<'_>,
+    guard: Guard<'_>,
 ) -> Result<Losses, Error> {
-    let mut sink = Sink::new(out, guard);
-    sink.reuse = Some(reuse);
-    sink.run(|sink| sink.yaml_document(document))
+    Sink::new(out, guard).reusing(reuse).run(|sink| sink.yaml_document(document))
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,6 +66,17 @@ pub struct JsonStyle {
 /// Writes a document as JSON, with no final line break.
 pub fn json(out: &mut Vec<u8>, document: &Item<'_>, style: JsonStyle, guard: Guard<'_>) -> Result<Losses, Error> {
     Sink::new(out, guard).run(|sink| sink.json(document, style, 0))
+}
+
+/// As [`json`], but it fills a memo or copies from one.
+pub fn json_reusing(
+    out: &mut Vec<u8>,
+    document: &Item<'_>,
+    style: JsonStyle,
+    reuse: Reuse<'_>,
+    guard: Guard<'_>,
+) -> Result<Losses, Error> {
+    Sink::new(out, guard).reusing(reuse).run(|sink| sink.json(document, style, 0))
 }
 
 /// Writes a document in the `-o pos` layout. `width` is that of the column of positions: it starts at 0, grows when a

@@ -9,7 +9,7 @@ const STRIDE: usize = 32 << 10;
 
 pub(super) struct Sink<'w> {
     pub out: &'w mut Vec<u8>,
-    pub reuse: Option<Reuse<'w>>,
+    pub reuse: Reuse<'w>,
     /// Whether the text must read back as the very same values. See [`super::exact_yaml`].
     pub is_exact: bool,
     /// How many losses there were, with those that repeat the one before.
@@ -22,7 +22,11 @@ pub(super) struct Sink<'w> {
 
 impl<'w> Sink<'w> {
     pub fn new(out: &'w mut Vec<u8>, guard: Guard<'w>) -> Self {
-        Self { out, reuse: None, is_exact: false, loss_count: 0, losses: Vec::new(), guard, allowed: 0 }
+        Self { out, reuse: Reuse::Nothing, is_exact: false, loss_count: 0, losses: Vec::new(), guard, allowed: 0 }
+    }
+
+    pub fn reusing(self, reuse: Reuse<'w>) -> Self {
+        Self { reuse, ..self }
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 
 mod comment;
 
-use super::memo::{Key, Reuse};
+use super::memo::Key;
 use super::number::yaml_float;
 use super::sink::{Sink, descend, unknown_error};
 use super::string::{Style, fits_before_colon};
@@ -32,7 +32,7 @@ struct Nesting {
     pos: Pos,
 }
 
-impl<'w> Sink<'w> {
+impl Sink<'_> {
     pub fn yaml_document(&mut self, document: &Item<'_>) -> Fallible<()> {
         self.comments(document, 0)?;
         self.value(document, After::Nothing, Nesting { indent: 0, depth: 0, pos: document.pos })
@@ -92,37 +92,8 @@ impl<'w> Sink<'w> {
             self.indent(indent);
         }
         let depth = descend(nesting.depth, nesting.pos)?;
-        let owner = self.reuse.as_ref().and_then(|reuse| (reuse.owner_of)(items));
-        match owner.and_then(|owner| Some((owner, self.reuse.take()?))) {
-            Some((owner, reuse)) => self.constant_block(reuse, owner, items, is_map, indent, depth),
-            None => self.block(items, is_map, indent, depth),
-        }
-    }
-
-    /// The sink has no memo meanwhile, so that only the outermost constant is kept.
-    fn constant_block(
-        &mut self,
-        reuse: Reuse<'w>,
-        owner: u64,
-        items: &[Item<'_>],
-        is_map: bool,
-        indent: usize,
-        depth: usize,
-    ) -> Fallible<()> {
-        let (key, start) = (Key::new(owner, items, is_map, indent, depth), self.out.len());
-        if let Some(bytes) = reuse.memo.get(key) {
-            self.admit(bytes.len(), items[0].pos)?;
-            self.put(bytes);
-        } else {
-            let losses_before = self.loss_count;
-            self.block(items, is_map, indent, depth)?;
-            // The next render has to find the same losses.
-            if self.loss_count == losses_before {
-                reuse.memo.insert(key, &self.out[start..]);
-            }
-        }
-        self.reuse = Some(reuse);
-        Ok(())
+        let key = Key::new(items, is_map, indent, depth);
+        self.collection(key, &items[0], |sink| sink.block(items, is_map, indent, depth))
     }
 
     fn block(&mut self, items: &[Item<'_>], is_map: bool, indent: usize, depth: usize) -> Fallible<()> {

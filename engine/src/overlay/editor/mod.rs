@@ -119,6 +119,12 @@ impl<'a, 'v> Editor<'a, 'v> {
         self.open.take(slot)
     }
 
+    /// The item in `slot`, unless an editor is open for it.
+    #[inline]
+    pub fn get_if_closed(&self, slot: usize) -> Option<Item<'v>> {
+        self.open.get(slot).is_none().then(|| self.get(slot))
+    }
+
     pub fn is_worth_keeping_open(&self) -> bool {
         self.weight() >= WIDE
     }

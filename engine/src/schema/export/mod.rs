@@ -21,7 +21,7 @@ const ANYTHING: Type<'static> = Type {
     required: false,
     validations: &[],
     about: &About::NOTHING,
-    uses: Uses { rules: false, required: false, map_of: false, held_values: false },
+    uses: Uses::NOTHING,
 };
 
 /// The schema as a document in `format`. With no schema, any values are allowed.

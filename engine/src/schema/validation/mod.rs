@@ -2,6 +2,7 @@
 
 mod collection;
 mod compare;
+mod passed;
 mod read;
 mod rule;
 mod run;
@@ -10,6 +11,7 @@ use ytt_diagnostics::{Kind, Problem};
 use ytt_vm::{Vm, traced};
 use ytt_yaml::{Item, Node, Pos};
 
+pub(crate) use passed::needs_held_functions;
 pub(crate) use read::{length_limit, sequence};
 pub(crate) use rule::{Function, Rule, Selector};
 pub(crate) use run::validate;
@@ -30,9 +32,18 @@ pub(crate) struct Validation<'v> {
 
 traced!(struct Validation<'v> { pos, rules, when, only_warns });
 
-impl Validation<'_> {
+impl<'v> Validation<'v> {
     pub fn calls_functions(&self) -> bool {
-        self.when.is_some() || self.rules.iter().any(Rule::calls_function)
+        self.functions().next().is_some()
+    }
+
+    /// Whether it has a function that only the render which read it can call.
+    pub fn holds_functions(&self) -> bool {
+        self.functions().any(|function| function.is_held())
+    }
+
+    fn functions(&self) -> impl Iterator<Item = Function<'v>> {
+        self.when.into_iter().chain(self.rules.iter().filter_map(Rule::function))
     }
 
     /// A comment after `- ` belongs to the array item, although it looks as if it stood above the item's first key.

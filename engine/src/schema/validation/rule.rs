@@ -10,6 +10,7 @@ use super::{
     collection,
     compare::{Likeness, likeness},
 };
+use crate::tree::is_held;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Rule<'v> {
@@ -67,7 +68,12 @@ pub(crate) struct Violation {
 
 impl<'v> Function<'v> {
     pub fn hold(vm: &Vm<'v>, callable: Value<'v>) -> Result<Self> {
-        Ok(Self(Argument { keyword: None, value: vm.argument_of(callable)? }))
+        let value = vm.portable_argument(callable)?.map_or_else(|| vm.argument_of(callable), Ok)?;
+        Ok(Self(Argument { keyword: None, value }))
+    }
+
+    pub fn is_held(&self) -> bool {
+        is_held(&self.0)
     }
 
     pub fn get(&self, vm: &Vm<'v>) -> Value<'v> {
@@ -128,8 +134,11 @@ impl<'v> Rule<'v> {
         if let Self::ExactlyOne(selector) | Self::Unique(selector) = *self { Some(selector) } else { None }
     }
 
-    pub(super) fn calls_function(&self) -> bool {
-        matches!(self, Self::Custom { .. }) || matches!(self.selector(), Some(Selector::Function(_)))
+    pub(super) fn function(&self) -> Option<Function<'v>> {
+        match (*self, self.selector()) {
+            (Self::Custom { check: function, .. }, _) | (_, Some(Selector::Function(function))) => Some(function),
+            _ => None,
+        }
     }
 }
 

@@ -4,22 +4,27 @@ use ytt_diagnostics::{Detail, Kind, Problem};
 use ytt_vm::{Error, Result, Value, Vm, deferred, fail, too_deep};
 use ytt_yaml::{Item, MAX_DEPTH, Node, Pos, Unknown};
 
-use super::{ASSERT_VALIDATE, Function, Rule, Validation, rule::Violation};
+use super::{
+    ASSERT_VALIDATE, Function, Rule, Validation,
+    passed::{counterpart, has_passed},
+    rule::Violation,
+};
 use crate::{
     path::Path,
     schema::{Schema, Type, is_shared, record},
 };
 
 /// Runs the schema's rules and each `@assert/validate` on the final values, and fails with every violation.
-/// Warnings and deferred rules go to `notes`.
+/// Warnings and deferred rules go to `notes`. What the values share with those that have `passed` is not looked at.
 pub(crate) fn validate<'v>(
     vm: &Vm<'v>,
     schema: Option<&Schema<'v>>,
     values: Item<'v>,
+    passed: Option<&Item<'v>>,
     notes: &mut Vec<Problem>,
 ) -> Result<()> {
     let mut validator = Validator { vm, root: values.value, failures: Vec::new(), notes };
-    let document = Subject { item: &values, parent: Node::Null, path: &Path::Root };
+    let document = Subject { item: &values, passed, parent: Node::Null, path: &Path::Root };
     validator.walk(document, schema.map(|schema| schema.root), 0).map_err(|error| error.or_at(values.pos))?;
     Error::check(validator.failures)
 }
@@ -35,12 +40,16 @@ struct Validator<'a, 'v> {
 #[derive(Clone, Copy)]
 struct Subject<'a, 'v> {
     item: &'a Item<'v>,
+    passed: Option<&'a Item<'v>>,
     parent: Node<'v>,
     path: &'a Path<'a>,
 }
 
 impl<'v> Validator<'_, 'v> {
     fn walk(&mut self, subject: Subject<'_, 'v>, declared: Option<&Type<'v>>, depth: usize) -> Result<()> {
+        if declared.is_some_and(|declared| has_passed(declared, subject.item, subject.passed)) {
+            return Ok(());
+        }
         for validation in declared.map_or(&[][..], |declared| declared.validations) {
             self.apply(validation, subject)?;
         }
@@ -71,7 +80,8 @@ impl<'v> Validator<'_, 'v> {
         for (at, item) in items.iter().enumerate() {
             if has_rules || item.meta.is_some() || item.value.items().is_some() {
                 let child = declared.and_then(|declared| declared.child(self.vm, at, item.key));
-                self.walk(Subject { item, parent, path: &subject.path.child(parent, at, item) }, child, depth + 1)?;
+                let (passed, path) = (counterpart(subject.passed, at, item), &subject.path.child(parent, at, item));
+                self.walk(Subject { item, passed, parent, path }, child, depth + 1)?;
             }
         }
         Ok(())

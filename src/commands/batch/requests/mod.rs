@@ -12,7 +12,7 @@ use std::{
 
 use lines::Lines;
 use protocol::Answer;
-use ytt_engine::{Batch, Cancel, Ending, Program, Renderer};
+use ytt_engine::{Batch, Cancel, Ending, Renderer};
 
 use super::tally::Tally;
 use crate::{
@@ -38,19 +38,13 @@ pub fn open(path: &Path, reader: &mut Reader) -> Result<Input> {
     Ok(Input { stream: Box::new(open()?), count })
 }
 
-pub fn run<'a>(
-    batch: Batch,
-    base: &Program,
-    input: Input,
-    cancel: &Cancel,
-    settings: &'a Settings,
-) -> Result<(Ending, Tally<'a>)> {
+pub fn run<'a>(batch: Batch, input: Input, cancel: &Cancel, settings: &'a Settings) -> Result<(Ending, Tally<'a>)> {
     let (shard, fail_fast) = (settings.batch.shard, settings.batch.fail_fast);
     // A bar would garble answers on the same terminal.
     let mut tally = Tally::new(input.count.filter(|_| shard.is_whole()), !io::stdout().is_terminal(), settings);
     let mut lines = Lines::new(input.stream, cancel)?;
     let mut written = Ok(());
-    let work = |line, renderer: &Renderer| match protocol::answer(&line, base, renderer.request(), settings) {
+    let work = |line, renderer: &Renderer| match protocol::answer(&line, renderer, settings) {
         Some(answer) if answer.failure.is_some() => Err(answer),
         answer => Ok(answer),
     };

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ffi::OsStr};
 
 use serde_json::value::RawValue;
-use ytt_engine::{Diagnostics, File, Key, Output, Program, Request, Values};
+use ytt_engine::{Diagnostics, File, Key, Output, Renderer, Values};
 
 use super::lines::{Line, MAX_LINE};
 use crate::{
@@ -27,7 +27,7 @@ pub struct Answer {
 type Fields<'a> = BTreeMap<String, &'a RawValue>;
 
 /// `None` if the line belongs to another shard.
-pub fn answer(line: &Line, base: &Program, request: &Request, settings: &Settings) -> Option<Answer> {
+pub fn answer(line: &Line, renderer: &Renderer, settings: &Settings) -> Option<Answer> {
     let (fields, shard) = (fields(line), settings.batch.shard);
     let id = fields.as_ref().ok().and_then(|fields| fields.get("id")).map(|id| id.get());
     let name = || id.map_or_else(|| format!("line {}", line.number), str::to_owned);
@@ -35,7 +35,7 @@ pub fn answer(line: &Line, base: &Program, request: &Request, settings: &Setting
         return None;
     }
     let job = fields.and_then(|fields| job(&fields, line.number));
-    let mut rendered = job.map_or_else(Rendered::from, |job| job.render(base, request));
+    let mut rendered = job.map_or_else(Rendered::from, |job| job.render(renderer));
     let flags = "--each and --directory-per-job";
     if let Some(warning) = rendered.output.as_ref().and_then(|output| outputs::text_left_out(output, flags)) {
         match outputs::unless_fatal(warning, settings) {
