@@ -316,6 +316,14 @@ ytt_status ytt_program_with_replacements(const ytt_program *base,
                                          ytt_program **program,
                                          ytt_report **report);
 
+// Derives a program that applies `values` in every render, after any that `base` has and before all others. Bind what
+// many renders have in common: each then costs only what its own values change. Nothing is parsed or checked before a
+// render.
+ytt_status ytt_program_with_values(const ytt_program *base,
+                                   const ytt_values *values,
+                                   ytt_program **program,
+                                   ytt_report **report);
+
 // Frees a program, which no thread may be rendering.
 void ytt_program_free(ytt_program *program);
 
