@@ -1,6 +1,8 @@
 //! Generates projects from a seed, renders each with this implementation and with the reference, and shrinks what differs.
-//! With `--edits`, it makes small edits to real projects instead.
+//! With `--edits`, it makes small edits to real projects instead. With `--jobs`, it changes their values, and compares
+//! this implementation with and without reuse.
 
+mod case;
 mod compare;
 mod edits;
 mod grammar;
@@ -10,6 +12,7 @@ mod outcome;
 mod process;
 mod project;
 mod reference;
+mod reuse;
 mod shrink;
 mod tally;
 
@@ -64,7 +67,12 @@ fn command() -> Command {
             arg!(--edits <FOLDER> "Edit the cases below this folder, instead of generating programs")
                 .requires("ours")
                 .value_parser(value_parser!(PathBuf)),
-            arg!(--ours <PATH> "This implementation's ytt, for --edits").value_parser(value_parser!(PathBuf)),
+            arg!(--jobs <FOLDER> "Render the cases below this folder with changed values, with and without reuse")
+                .requires("ours")
+                .conflicts_with("edits")
+                .value_parser(value_parser!(PathBuf)),
+            arg!(--ours <PATH> "This implementation's ytt, for --edits and --jobs")
+                .value_parser(value_parser!(PathBuf)),
             arg!(--verbose "Show every program and both outcomes"),
             arg!(--show <N> "Shrink and show this many differences of each kind")
                 .default_value("3")
@@ -127,16 +135,22 @@ fn run(arguments: &ArgMatches) -> io::Result<u64> {
     let mut table = "kind          programs  both succeed  both fail  intended  differ  processes\n".to_owned();
     let (mut passed, mut differing) = (0, 0);
     let path = |name| arguments.get_one::<PathBuf>(name).map(|path| path.canonicalize()).transpose();
-    let edited = path("edits")?.zip(path("ours")?);
-    let kinds = if edited.is_some() { &[("edits", 1000)][..] } else { &KINDS };
+    let (edited, with_jobs) = (path("edits")?.zip(path("ours")?), path("jobs")?.zip(path("ours")?));
+    let kinds = match (&edited, &with_jobs) {
+        (Some(_), _) => &[("edits", 1000)][..],
+        // So many for each case.
+        (_, Some(_)) => &[("jobs", 50)],
+        _ => &KINDS,
+    };
     for &(kind, in_a_round) in kinds.iter().filter(|&(kind, _)| is_wanted(*kind)) {
         let count = number("count").unwrap_or(in_a_round * number("rounds").unwrap_or_default());
         let numbers = number("only").map_or(0..count, |only| only..only + 1);
-        let Tally { succeeded, failed, intended, differ } = match &edited {
-            Some((cases, ours)) => {
+        let Tally { succeeded, failed, intended, differ } = match (&edited, &with_jobs) {
+            (Some((cases, ours)), _) => {
                 Edits { cases, ours, reference: &run.program, seed: run.seed }.compare(numbers, &mut run.reasons)?
             }
-            None => run.compare(kind, numbers)?,
+            (_, Some((cases, ours))) => reuse::compare_cases(cases, ours, run.seed, count)?,
+            _ => run.compare(kind, numbers)?,
         };
         let (programs, processes) =
             (succeeded + failed + intended + differ, std::mem::take(&mut run.reference.processes));

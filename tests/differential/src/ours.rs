@@ -4,7 +4,7 @@ use std::panic;
 
 use ytt_engine::{Diagnostics, File, Format, Key, Kind, Options, Program, Request, SchemaFormat, Task, Values};
 
-use crate::{outcome::Outcome, project::Project};
+use crate::{outcome::Outcome, project::Project, reuse};
 
 /// Far more than a generated program needs. Shrinking can make a loop endless.
 const MAX_STEPS: u64 = 10_000_000;
@@ -49,5 +49,9 @@ fn render(project: &Project) -> Result<Vec<u8>, Diagnostics> {
     }
     request.values = [documents, texts, yamls].concat();
     let files = files.into_iter().map(|(path, content)| File::new(path, content)).collect();
-    Ok(Program::new(files, &options)?.render(&request).into_result()?.into_stream())
+    let program = Program::new(files, &options)?;
+    if let Some(job) = reuse::job_that_differs(&program, &request) {
+        panic!("reuse changes the outcome for the values {job}");
+    }
+    Ok(program.render(&request).into_result()?.into_stream())
 }

@@ -1,16 +1,15 @@
 //! Makes one small edit at a time to real projects, and compares what the two commands make of each.
 
-mod case;
 mod edit;
 
 use std::{collections::BTreeMap, io, ops::Range, path::Path};
 
 use fastrand::Rng;
 
-use case::Case;
 use edit::Edit;
 
 use crate::{
+    case::Case,
     compare::{Comparison, Verdict},
     outcome::Outcome,
     tally::Tally,
@@ -29,10 +28,8 @@ pub struct Edits<'a> {
 
 impl Edits<'_> {
     pub fn compare(&self, numbers: Range<u64>, reasons: &mut BTreeMap<&'static str, u64>) -> io::Result<Tally> {
-        let cases = Case::all_below(self.cases)?;
-        if cases.is_empty() {
-            return Err(io::Error::other(format!("there is no case.json below {}", self.cases.display())));
-        }
+        let mut cases = Case::all_below(self.cases)?;
+        cases.retain(|case| !case.writes_files());
         let mut tally = Tally::default();
         for number in numbers {
             let (case, file, edit) = pick(&cases, &mut Rng::with_seed(self.seed << 32 | number));

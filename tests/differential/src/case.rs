@@ -17,7 +17,7 @@ const EDITABLE: [&str; 5] = ["yml", "yaml", "star", "txt", "json"];
 pub struct Case {
     pub name: String,
     directory: TempDir,
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
     environment: BTreeMap<String, String>,
     stdin: String,
     /// The inputs that a person might edit, by their paths from the working directory.
@@ -25,18 +25,30 @@ pub struct Case {
 }
 
 impl Case {
-    /// Each folder below `root` that has a `case.json`, unless its command writes files.
+    /// Each folder below `root` that has a `case.json`.
     pub fn all_below(root: &Path) -> io::Result<Vec<Self>> {
         let mut cases = Vec::new();
         for path in files_below(root)?.iter().filter(|path| path.ends_with("case.json")) {
             let folder = path.parent().unwrap_or(root);
             let name = folder.strip_prefix(root).unwrap_or(folder).display().to_string();
             let case = Self::copy(name, folder, &serde_json::from_slice(&fs::read(path)?)?)?;
-            if !case.files.is_empty() && !case.arguments.iter().any(|argument| argument.contains("{out}")) {
-                cases.push(case);
-            }
+            cases.extend(Some(case).filter(|case| !case.files.is_empty()));
+        }
+        if cases.is_empty() {
+            return Err(io::Error::other(format!("there is no case.json below {}", root.display())));
         }
         Ok(cases)
+    }
+
+    pub fn writes_files(&self) -> bool {
+        self.arguments.iter().any(|argument| argument.contains("{out}"))
+    }
+
+    /// `program` in the case's directory and environment, with no arguments yet.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.envs(&self.environment).current_dir(&self.directory);
+        command
     }
 
     fn copy(name: String, folder: &Path, description: &Value) -> io::Result<Self> {
@@ -77,11 +89,8 @@ impl Case {
         let (path, original) = &self.files[index];
         let path = self.directory.path().join(path);
         fs::write(&path, text)?;
-        let [first, second] = programs.map(|program| {
-            let mut command = Command::new(program);
-            command.args(&self.arguments).envs(&self.environment).current_dir(&self.directory);
-            process::run(&mut command, self.stdin.as_bytes())
-        });
+        let [first, second] =
+            programs.map(|program| process::run(self.command(program).args(&self.arguments), self.stdin.as_bytes()));
         fs::write(&path, original)?;
         Ok([first?, second?])
     }
