@@ -30,6 +30,7 @@ var (
 	chosen       = flag.String("measure", "process,library,compiled,batch", "the `comparisons` to run; there are also fleet, request and engine")
 	fleetJobs    = flag.Int("fleet-jobs", 10000, "how many jobs a fleet has")
 	threads      = flag.Int("threads", 2, "how many threads to compare with one")
+	otherTools   = flag.Bool("tools", false, "only compare with Helm, kustomize and jsonnet, which benches/tools/compare installs")
 	dump         = flag.Int("print-requests", 0, "only print this `many` of one case's jobs, as ytt batch --requests reads them")
 	dumpChanges  = flag.Int("changing", changesInARequest, "how many `values` each of the printed jobs changes, at most")
 	record       = flag.String("record", "", "put the summary in docs/performance.md, under this `heading`")
@@ -72,6 +73,9 @@ func run() error {
 	}
 	if *recordStages != "" {
 		return report.RecordStages(*checkout, *recordStages)
+	}
+	if *otherTools {
+		return compareTools()
 	}
 	comparisons, err := chooseComparisons()
 	if err != nil {

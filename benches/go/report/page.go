@@ -22,9 +22,10 @@ const (
 
 // Figures are all that the page's tables and its chart are generated from.
 type Figures struct {
-	Machine string  `json:"machine"`
-	Suites  []Suite `json:"suites"`
-	Stages  []Stage `json:"stages"`
+	Machine string    `json:"machine"`
+	Suites  []Suite   `json:"suites"`
+	Tools   []ToolJob `json:"tools"`
+	Stages  []Stage   `json:"stages"`
 }
 
 // Machine describes this one.
@@ -89,7 +90,7 @@ func (f Figures) fill(page string) (string, error) {
 	for _, suite := range f.Suites {
 		suites += fmt.Sprintf("\n### %s\n\n%s", suite.Name, suite.Markdown())
 	}
-	for name, text := range map[string]string{"suites": suites, "stages": stagesMarkdown(f.Stages)} {
+	for name, text := range map[string]string{"suites": suites, "tools": ToolsMarkdown(f.Tools), "stages": stagesMarkdown(f.Stages)} {
 		start, end := "<!-- generated: "+name+" -->\n", "<!-- end of generated -->"
 		before, rest, _ := strings.Cut(page, start)
 		_, after, found := strings.Cut(rest, end)

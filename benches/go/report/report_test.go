@@ -39,7 +39,7 @@ func TestRecordingReplacesOnlyWhatWasMeasuredAgain(t *testing.T) {
 	for path, content := range map[string]string{
 		"benches/figures.json": `{"machine": "another", "suites": [{"name": "Stale"}]}`,
 		"docs/performance.md": "Top\n<!-- generated: suites -->\nold\n<!-- end of generated -->\nMiddle\n" +
-			"<!-- generated: stages -->\n<!-- end of generated -->\nBottom\n",
+			"<!-- generated: tools -->\n<!-- end of generated -->\n<!-- generated: stages -->\n<!-- end of generated -->\nBottom\n",
 		"criterion/read/new/benchmark.json": `{"full_id": "read", "throughput": {"BytesDecimal": 1000000}}`,
 		"criterion/read/new/estimates.json": `{"median": {"point_estimate": 2500000}}`,
 	} {
@@ -48,11 +48,13 @@ func TestRecordingReplacesOnlyWhatWasMeasuredAgain(t *testing.T) {
 	}
 	must(t, report.RecordSuite(".", suite("A & B", 111)))
 	must(t, report.RecordSuite(".", suite("Other", 333)))
+	tools := []report.ToolCost{{Name: "ours", Cost: report.Cost{Seconds: 1}}, {Name: "Other 1.2", Cost: report.Cost{Seconds: 12}}}
+	must(t, report.RecordTools(".", []report.ToolJob{{Title: "Job", Tools: tools}}))
 	must(t, report.RecordStages(".", "criterion"))
 	must(t, report.RecordSuite(".", suite("A & B", 7)))
 
 	for path, inOrder := range map[string][]string{
-		"docs/performance.md":  {"Top", "### A & B", " 14x", "### Other", " 666x", "Middle", "2.5 ms", "400 MB/s", "Bottom"},
+		"docs/performance.md":  {"Top", "### A & B", " 14x", "### Other", " 666x", "Middle", "Other 1.2", " 12x", "2.5 ms", "400 MB/s", "Bottom"},
 		"docs/performance.svg": {"A &amp; B", ">14x", "Other", ">666x"},
 	} {
 		content, err := os.ReadFile(path)

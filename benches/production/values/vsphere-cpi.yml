@@ -1,0 +1,6 @@
+vsphereCPI:
+  server: machines.example
+  datacenter: north
+  username: reader
+  password: made-up
+  insecureFlag: true

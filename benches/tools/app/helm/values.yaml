@@ -1,0 +1,4 @@
+namespace: default
+registry: ""
+domain: ""
+services: []

@@ -1,0 +1,2 @@
+cluster: development
+replicas: 1

@@ -1,0 +1,3 @@
+# The values for ytt and Helm. jsonnet/ and kustomize/ say the same in their own ways.
+cluster: paris
+replicas: 3

@@ -1,0 +1,4 @@
+#@data/values-schema
+---
+cluster: development
+replicas: 1
