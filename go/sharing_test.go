@@ -83,6 +83,24 @@ func TestADerivedProgramOutlivesItsBase(t *testing.T) {
 	expect(t, err, ytt.ErrClosed)
 }
 
+func TestBoundValuesComeBeforeThoseOfARender(t *testing.T) {
+	base := compile(t, file("a.yml", showValues))
+	bound, err := base.WithValues(ytt.YAML("shared.yml", []byte("a: 1\nb: 1")))
+	check(t, err)
+	defer bound.Close()
+	expect(t, streamOf(t, base, ytt.KeyYAML("b", "2")), "b: 2\n")
+	_, err = base.WithValues(ytt.ValuesPath("no such file"))
+	expect(t, kindOf(err), ytt.KindInput)
+
+	base.Close()
+	for job := range 20 {
+		expect(t, streamOf(t, bound, ytt.KeyYAML("b", fmt.Sprint(job))), fmt.Sprintf("a: 1\nb: %d\n", job))
+		expect(t, streamOf(t, bound), "a: 1\nb: 1\n")
+	}
+	_, err = base.WithValues()
+	expect(t, err, ytt.ErrClosed)
+}
+
 func TestOnlyAFileGivenByNameMustBeUsed(t *testing.T) {
 	program := compile(t, ytt.FS(fstest.MapFS{"README.md": {}}), ytt.FileFrom("deploy/app", "app", nil))
 	diagnostics := do(t, program, ytt.Request{}).Diagnostics

@@ -18,6 +18,22 @@ static void derived_programs(void) {
   ytt_program_free(replaced);
 }
 
+static void bound_values(void) {
+  ytt_program *base = compile(project_of("a.yml", LOAD_DATA "--- #@ data.values", NULL)), *bound;
+  ytt_values *shared = values_of(YTT_FORM_YAML, "shared.yml", "a: 1\nb: 1"), *own = values_of(YTT_FORM_KEY_YAML, "b", "2");
+  OK(ytt_program_with_values(base, shared, &bound, NULL));
+  ytt_values_free(shared);
+  CHECK(renders(base, NULL, own, "b: 2\n"));
+  ytt_program_free(base);
+  // Enough for the program to make its base render.
+  for (int i = 0; i < 10; i++) {
+    CHECK(renders(bound, NULL, own, "a: 1\nb: 2\n"));
+    CHECK(renders(bound, NULL, NULL, "a: 1\nb: 1\n"));
+  }
+  ytt_values_free(own);
+  ytt_program_free(bound);
+}
+
 static void files_of_a_request(void) {
   ytt_program *program = compile(project_of("a.yml", "a: 1", NULL));
   ytt_project *files = project_of("./resource", "b: 2 #@ 3", NULL);
@@ -71,6 +87,7 @@ static void values_from_paths_and_variables(void) {
 
 void test_sharing(void) {
   derived_programs();
+  bound_values();
   files_of_a_request();
   a_file_that_nothing_uses();
   values_from_paths_and_variables();

@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let limits = &mut case.request.limits;
     (limits.max_steps, limits.max_memory) = (limits.max_steps.min(20_000), limits.max_memory.min(8 << 20));
     limits.timeout = None;
+    case.request.reusing = ytt_engine::Reusing::AfterOneRender;
     let Ok(program) = case.program() else { return };
     let [first, second] = [(); 2].map(|()| program.render(&case.request));
     let message = first.diagnostics.to_string();
