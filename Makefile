@@ -148,7 +148,10 @@ test-go-module: command
 	YTT_COMMAND="$(BUILT)/ytt" release/tests/portable -race
 
 test-dist: dist
+	release/tests/archive $(SYSTEM)
+ifeq ($(SYSTEM),$(HOST))
 	capi/tests/dist.sh "$(OUT)/dist/ytt-$(VERSION)-linux-$(shell uname -m).tar.gz"
+endif
 
 test-static:
 	release/tests/old-and-static

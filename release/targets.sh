@@ -6,8 +6,24 @@ targets=(
   x86_64-apple-darwin aarch64-apple-darwin x86_64-pc-windows-gnu
 )
 
+# The oldest systems that docs/platforms.md promises.
+oldest_glibc=2.17
+oldest_macos=12.0
+
 check_target() {
   [[ " ${targets[*]} " == *" $1 "* ]] || fail "TARGET must be one of: ${targets[*]}"
+}
+
+# name_archive TARGET: sets `archive` to the name of its file, and `name` to that of the one folder inside.
+name_archive() {
+  local architecture=${1%%-*}
+  case $1 in
+  *-linux-gnu) name=ytt-${version:?}-linux-$architecture ;;
+  *-linux-musl) name=ytt-$version-linux-$architecture-musl ;;
+  *-apple-darwin) name=ytt-$version-macos-$architecture ;;
+  *-windows-gnu) name=ytt-$version-windows-$architecture ;;
+  esac
+  if [[ $1 == *-windows-* ]]; then archive=$name.zip; else archive=$name.tar.gz; fi
 }
 
 # use_target TARGET: sets `cross` to the arguments that Cargo needs, besides --target.
@@ -21,7 +37,7 @@ use_target() {
   case $1 in
   *-windows-gnu) use_debian binutils-mingw-w64-x86-64 ;;
   # Apple's SDK may not be used on Linux. These files name the few functions of it that the command calls.
-  *-apple-darwin) export RUSTFLAGS="-Lframework=${checkout:?}/release/macos" MACOSX_DEPLOYMENT_TARGET=12.0 ;;
+  *-apple-darwin) export RUSTFLAGS="-Lframework=${checkout:?}/release/macos" MACOSX_DEPLOYMENT_TARGET=$oldest_macos ;;
   esac
 }
 

@@ -32,7 +32,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/tools
-      - run: make dist TARGET="$RELEASE_TARGET"
+      - run: make test-dist TARGET="$RELEASE_TARGET"
       - if: endsWith(matrix.target, '-linux-gnu')
         run: release/glibc-source "$RELEASE_TARGET"
       - if: matrix.target == 'x86_64-unknown-linux-gnu'
@@ -62,7 +62,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        goal: [test-dist, test-static, test-go-module, test-arm64, test-windows]
+        goal: [test-static, test-go-module, test-arm64, test-windows]
     runs-on: ubuntu-24.04
     container: rust:1.95-bookworm
     env:
