@@ -65,8 +65,7 @@ library:
 	$(BUILD_LIBRARY)
 
 install: install-command install-library
-	mkdir -p "$(ROOT)/share/doc/ytt"
-	install -m644 LICENSE docs/* "$(ROOT)/share/doc/ytt"
+	release/manual "$(ROOT)/share/doc/ytt"
 	cp -R examples "$(ROOT)/share/ytt"
 
 install-command: command
@@ -113,6 +112,7 @@ figures:
 	$(if $(VENDORED),benches/compare -measure fleet -record "Fleets over vendored manifests" $(VENDORED))
 	$(if $(KERNELS),benches/compare -record "Starlark kernels" "$(KERNELS)")
 	benches/compare -record "This project's workloads"
+	benches/tools/compare -record tools
 	benches/compare -measure request -only rebase-rule -time 2s -record "One rule for many resources, as in kapp"
 	rm -rf "$(OUT)/criterion"
 	cargo bench -p ytt-benches
@@ -136,7 +136,8 @@ test-c: stage
 	CC="$(CC)" CXX="$(CXX)" capi/tests/constants.sh
 
 test-go: stage command
-	! gofmt -l go benches/go release | grep .
+	! gofmt -l go benches release | grep .
+	go vet benches/operations/main.go
 	for module in go benches/go; do \
 		(cd $$module && export $(STAGED) YTT_COMMAND="$(BUILT)/ytt" && go vet ./... && go test -race -count=1 ./...) || exit; \
 	done

@@ -18,6 +18,14 @@ for file in LICENSE share/man/man1/ytt.1 share/man/man1/ytt-batch.1 share/bash-c
 done
 bin/ytt -f share/ytt/examples/storefront/config | grep -q '^kind: Deployment$'
 
+cd share/doc/ytt
+for page in *.md; do
+    [ "$page" = index.md ] || grep -qF "]($page)" index.md || { echo "the manual's index lacks $page"; exit 1; }
+    sed '/^```/,/^```$/d' "$page" | grep -o ']([^):#]*[)#]' | sed 's/^](//; s/.$//' | while read -r link; do
+        [ -z "$link" ] || [ -e "$link" ] || { echo "$page has a broken link to $link"; exit 1; }
+    done
+done
+
 for page in c go; do
     mkdir "$work/$page"
     cd "$work/$page"
