@@ -47,6 +47,16 @@ pub(crate) fn skip_spaces(bytes: &[u8], from: usize) -> usize {
     first(bytes, from, |lanes| !lanes.simd_eq(u8x16::splat(b' ')), |byte| byte != b' ')
 }
 
+/// The index of the first byte that is below a space, past ASCII or one of `needles`, or the length.
+#[inline(always)]
+pub(crate) fn skip_printable<const N: usize>(bytes: &[u8], needles: [u8; N]) -> usize {
+    let hits = |lanes: u8x16| {
+        let outside = !lanes.max(u8x16::splat(b' ')).min(u8x16::splat(0x7f)).simd_eq(lanes);
+        needles.iter().fold(outside, |hits, &it| hits | lanes.simd_eq(u8x16::splat(it)))
+    };
+    first(bytes, 0, hits, |byte| !(b' '..=0x7f).contains(&byte) || needles.contains(&byte))
+}
+
 /// Whether any byte is outside `allowed` and not `excused`, or is `refused`. There must be at least one.
 #[inline(always)]
 pub(crate) fn has_other_than(

@@ -9,18 +9,7 @@ use super::number::json_float;
 use super::sink::{Sink, descend};
 use crate::error::Fallible;
 use crate::sort::{self, STRINGS_AT_ONCE};
-use crate::{Ambiguity, Error, Item, Node, Pos};
-
-/// The bytes that are copied into a string without a second look.
-static IS_ORDINARY: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = b' ';
-    while byte < 0x80 {
-        table[byte as usize] = !matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&');
-        byte += 1;
-    }
-    table
-};
+use crate::{Ambiguity, Error, Item, Node, Pos, scan};
 
 /// Comparing this many bytes of two names takes as long as fetching them.
 const SHORT_NAME: usize = 256;
@@ -125,17 +114,21 @@ impl Sink<'_> {
         }
     }
 
-    fn json_string(&mut self, mut rest: &[u8], style: JsonStyle, pos: Pos) -> Fallible<()> {
+    pub fn json_string(&mut self, mut rest: &[u8], style: JsonStyle, pos: Pos) -> Fallible<()> {
         self.out.push(b'"');
         loop {
-            let run = rest.iter().position(|&byte| !IS_ORDINARY[usize::from(byte)]).unwrap_or(rest.len());
+            let run = scan::skip_printable(rest, *br#""\<>&"#);
             self.admit(run, pos)?;
             self.put(&rest[..run]);
-            if run == rest.len() {
-                break;
-            }
             rest = &rest[run..];
-            rest = &rest[self.json_character(rest, style)..];
+            match rest {
+                [] => break,
+                [b'\n', after @ ..] => {
+                    self.put(br"\n");
+                    rest = after;
+                }
+                _ => rest = &rest[self.json_character(rest, style)..],
+            }
         }
         self.out.push(b'"');
         Ok(())

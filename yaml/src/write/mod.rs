@@ -68,6 +68,13 @@ pub fn json(out: &mut Vec<u8>, document: &Item<'_>, style: JsonStyle, guard: Gua
     Sink::new(out, guard).run(|sink| sink.json(document, style, 0))
 }
 
+/// Writes text as a JSON string. A byte that is not UTF-8 becomes U+FFFD.
+pub fn json_string(out: &mut Vec<u8>, text: &[u8]) {
+    let style = JsonStyle { keep_html: true, ..JsonStyle::default() };
+    // Only the guard could make it fail.
+    let _ = Sink::new(out, &mut |_| true).json_string(text, style, Pos::NONE);
+}
+
 /// As [`json`], but it fills a memo or copies from one.
 pub fn json_reusing(
     out: &mut Vec<u8>,

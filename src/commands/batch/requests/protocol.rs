@@ -106,7 +106,7 @@ fn encode(id: &str, output: Option<&Output>, diagnostics: &Diagnostics) -> Vec<u
     line.extend([b"{\"id\":", id.as_bytes()].concat());
     if let Some(output) = output {
         line.extend(b",\"output\":");
-        serde_json::to_writer(&mut line, &String::from_utf8_lossy(output.stream())).expect("a vector takes any string");
+        ytt_yaml::write::json_string(&mut line, output.stream());
     }
     if !diagnostics.is_empty() {
         let objects: Vec<String> = diagnostics.iter().map(|diagnostic| diagnostic.to_json()).collect();
