@@ -1,10 +1,10 @@
 //! Compiled patterns, kept from one call and one render to the next.
 //!
-//! Most patterns see a few short strings, so each starts on the engine that is quickest to build. One that has searched
-//! enough text gets the engines that are quickest to run.
+//! Most patterns see a few short strings, and building an engine would take longer than searching those without one. So a
+//! pattern gets its engine only when it has been given enough text.
 
 use std::sync::{
-    Arc, OnceLock, PoisonError, RwLock,
+    Arc, PoisonError, RwLock,
     atomic::{AtomicUsize, Ordering},
 };
 
@@ -13,10 +13,10 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::Hir;
 use ytt_vm::{Result, Vm, steps};
 
-use super::{class::Alphabet, parse};
+use super::{class::Alphabet, parse, subject::Subject};
 
-/// The bytes to search before a pattern is worth tuning.
-const HOT: usize = 4 << 10;
+/// The bytes to search before a pattern is worth an engine.
+const HOT: usize = 512;
 /// Building this many bytes of an automaton counts as one step.
 const BYTES_BUILT_PER_STEP: usize = 32;
 /// About what compiling takes for each element of a pattern.
@@ -25,7 +25,7 @@ const BYTES_PER_ELEMENT: usize = 128;
 const LARGEST_BUILT: usize = 16 << 10;
 pub(super) const LARGEST_AUTOMATON: usize = 512 << 10;
 const LARGEST_FOOTPRINT: usize = 8 << 20;
-/// The memory in which a tuned pattern remembers states, on each thread that uses it.
+/// The memory in which an engine remembers states, on each thread that uses it.
 const STATE_CACHE: usize = 512 << 10;
 /// When either of these is passed, the cache is emptied.
 const MOST_PATTERNS: usize = 256;
@@ -49,20 +49,24 @@ pub(super) struct Pattern {
     /// Two for each group, and two for the whole match.
     pub slot_count: usize,
     pub tree: Hir,
-    quick: Option<Regex>,
-    tuned: OnceLock<Option<Regex>>,
-    searched: AtomicUsize,
+    engine: Option<Regex>,
+    /// How many bytes it has been given, unless an engine has been tried already.
+    searched: Option<AtomicUsize>,
 }
 
 impl RegexCache {
-    pub(super) fn compile(&self, vm: &Vm<'_>, source: &[u8], alphabet: Alphabet) -> Result<Arc<Pattern>> {
+    /// The pattern, ready to search `subject`.
+    pub(super) fn compile(&self, vm: &Vm<'_>, source: &[u8], subject: &Subject<'_>) -> Result<Arc<Pattern>> {
         vm.charge_bytes(source.len())?;
+        // An empty text takes a search too.
+        let (alphabet, length) = (subject.alphabet, subject.searched.len() + 1);
         let patterns = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pattern) = patterns.by_source[alphabet as usize].get(source) {
-            return Ok(Arc::clone(pattern));
-        }
+        let is_hot = match patterns.by_source[alphabet as usize].get(source) {
+            Some(pattern) if !pattern.gets_hot_with(length) => return Ok(Arc::clone(pattern)),
+            known => known.is_some() || length >= HOT,
+        };
         drop(patterns);
-        let pattern = Arc::new(Pattern::new(vm, source, alphabet)?);
+        let pattern = Arc::new(Pattern::new(vm, source, alphabet, is_hot)?);
         let mut patterns = self.0.write().unwrap_or_else(PoisonError::into_inner);
         if patterns.bytes > MOST_BYTES || patterns.by_source.iter().map(HashMap::len).sum::<usize>() >= MOST_PATTERNS {
             *patterns = Patterns::default();
@@ -74,20 +78,23 @@ impl RegexCache {
 }
 
 impl Pattern {
-    pub(super) fn new(vm: &Vm<'_>, source: &[u8], alphabet: Alphabet) -> Result<Self> {
+    pub(super) fn new(vm: &Vm<'_>, source: &[u8], alphabet: Alphabet, is_hot: bool) -> Result<Self> {
         let parse::Translation { tree, names, size, group_count } = parse::translate(vm, source, alphabet)?;
         vm.ask_for_memory(size * BYTES_PER_ELEMENT)?;
-        let quick = (size <= LARGEST_BUILT).then(|| build(&tree, alphabet == Alphabet::Unicode, false)).flatten();
-        let quick = quick.filter(|quick| footprint(quick) <= LARGEST_FOOTPRINT);
-        let (slot_count, tuned, searched) = (2 * (group_count + 1), OnceLock::new(), AtomicUsize::new(0));
-        let pattern = Self { names, size, slot_count, tree, quick, tuned, searched };
+        let engine = (is_hot && size <= LARGEST_BUILT).then(|| build(&tree, alphabet)).flatten();
+        let (slot_count, searched) = (2 * (group_count + 1), (!is_hot).then(AtomicUsize::default));
+        let pattern = Self { names, size, slot_count, tree, engine, searched };
         vm.charge_holding(pattern.bytes() / BYTES_BUILT_PER_STEP, pattern.bytes())?;
         Ok(pattern)
     }
 
+    fn gets_hot_with(&self, length: usize) -> bool {
+        self.searched.as_ref().is_some_and(|searched| searched.fetch_add(length, Ordering::Relaxed) + length >= HOT)
+    }
+
     /// About the memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.quick.as_ref().map_or(self.size * BYTES_PER_ELEMENT, footprint)
+        self.engine.as_ref().map_or(self.size * BYTES_PER_ELEMENT, footprint)
     }
 
     /// The most work that searching `length` bytes can be: each moves every state along, and copies the ends of its groups.
@@ -95,33 +102,25 @@ impl Pattern {
         length.saturating_mul(self.size).saturating_mul(1 + self.slot_count / 8)
     }
 
-    /// Charges for a search of `text`, and returns the engine for it, unless the pattern is too large to have one.
+    /// Charges for a search of `text`, and returns the engine for it, unless the pattern is too new or too large to have one.
     pub fn engine_for(&self, vm: &Vm<'_>, text: &[u8]) -> Result<Option<&Regex>> {
         let steps_per_word = (1 + self.size / 16).saturating_mul(1 + self.slot_count / 8);
         vm.charge(self.size + steps::to_scan(text.len().saturating_mul(steps_per_word)))?;
-        let Some(quick) = &self.quick else { return Ok(None) };
-        if self.tuned.get().is_none() && self.searched.fetch_add(text.len() + 1, Ordering::Relaxed) + text.len() < HOT {
-            return Ok(Some(quick));
-        }
-        let tune = || build(&self.tree, quick.get_config().get_utf8_empty(), true);
-        Ok(self.tuned.get_or_init(tune).as_ref().or(Some(quick)))
+        Ok(self.engine.as_ref())
     }
 }
 
-/// About the memory that a pattern takes. The tree and the tuned engines each take as much again as the automaton, and a
-/// search keeps the ends of every group for every state.
-fn footprint(quick: &Regex) -> usize {
-    quick.memory_usage().saturating_mul(3 + quick.group_info().slot_len() / 2)
+/// About the memory that a pattern takes. Its tree takes as much again as its automata, and a search keeps the ends of every
+/// group for every state.
+fn footprint(engine: &Regex) -> usize {
+    engine.memory_usage().saturating_mul(2 + engine.group_info().slot_len() / 2)
 }
 
-fn build(tree: &Hir, is_unicode: bool, is_tuned: bool) -> Option<Regex> {
+fn build(tree: &Hir, alphabet: Alphabet) -> Option<Regex> {
     let config = Regex::config()
-        .utf8_empty(is_unicode)
+        .utf8_empty(alphabet == Alphabet::Unicode)
         .nfa_size_limit(Some(LARGEST_AUTOMATON))
         .hybrid_cache_capacity(STATE_CACHE)
-        .auto_prefilter(is_tuned)
-        .hybrid(is_tuned)
-        .onepass(is_tuned)
         .dfa(false);
-    Regex::builder().configure(config).build_from_hir(tree).ok()
+    Regex::builder().configure(config).build_from_hir(tree).ok().filter(|engine| footprint(engine) <= LARGEST_FOOTPRINT)
 }

@@ -34,7 +34,7 @@ impl<'v> Stateful<'v> for Regexp<'v> {
     fn call(&self, vm: &Vm<'v>, args: Args<'_, 'v>) -> Result<Value<'v>> {
         let prepare = |pattern, text| -> Result<_> {
             let (pattern, subject) = (string(pattern)?, Subject::new(vm, string(text)?)?);
-            Ok((self.0.compile(vm, pattern, subject.alphabet)?, subject))
+            Ok((self.0.compile(vm, pattern, &subject)?, subject))
         };
         if args.builtin.member == "match" {
             let [pattern, text] = positional(args)?;

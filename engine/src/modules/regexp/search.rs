@@ -1,7 +1,8 @@
 //! The searches of one text, each by the quickest engine that a time limit can live with.
 //!
 //! The engines of `regex-automata` cannot be stopped, so they only get work that is sure to be short. A longer search
-//! goes to a [`Scout`]. What that cannot do, the groups of a long match and a huge pattern, goes to a [`Simulation`].
+//! goes to a [`Scout`]. The groups of a long match, and a pattern that is too new or too large to have an engine, go to a
+//! [`Simulation`].
 
 use std::ops::Range;
 
@@ -127,7 +128,7 @@ mod tests {
         }
     }
 
-    /// Only huge inputs reach the other engines through a template.
+    /// Which of them a template gets depends on what it has searched before.
     #[test]
     fn the_three_engines_agree() {
         ytt_vm::with_vm(&Bump::new(), Limits::NONE, |vm, _| compare_engines(vm));
@@ -139,7 +140,7 @@ mod tests {
             let source = random_pattern(random, 1 + round % 3);
             let text: String = (0..random.usize(..8)).map(|_| ['a', 'b', 'é', ' ', '\n'][random.usize(..5)]).collect();
             let alphabet = if text.is_ascii() { Alphabet::Ascii } else { Alphabet::Unicode };
-            let pattern = Pattern::new(vm, source.as_bytes(), alphabet).unwrap();
+            let pattern = Pattern::new(vm, source.as_bytes(), alphabet, true).unwrap();
             let mut search = Search::new(vm, &pattern, text.as_bytes(), Wanted::Groups).unwrap();
             let mut scout = Scout::new(&pattern.tree).unwrap();
             for from in (0..=text.len()).filter(|&at| text.is_char_boundary(at)) {

@@ -2,7 +2,7 @@
 //!
 //! A pattern becomes a small program. Every way through it that is still alive is a *thread*, and all the threads take
 //! each character of the text together, in the order of their priority. Unlike the same engine in `regex-automata`, it
-//! can be stopped, and it has one instruction for a class of characters, so even a huge pattern is quick to build.
+//! can be stopped, and it has one instruction for a class of characters, so any pattern is quick to build.
 
 use std::mem;
 
