@@ -17,7 +17,7 @@ fn take_jobs(case: &mut Case) -> Vec<String> {
 }
 
 fn values_of(job: &str) -> Values {
-    match job.strip_prefix('@').and_then(|job| job.split_once(' ')) {
+    match job.split_once(' ').filter(|_| job.starts_with('@')) {
         Some((library, text)) => Values::documents("job", text).for_library(library),
         None => Values::documents("job", job),
     }
@@ -65,7 +65,7 @@ fn a_job_gives_the_same_after_others_as_alone() {
 /// `table.yml` allocates in each of a thousand turns, and reads only `width`.
 fn project_with_a_costly_file() -> Program {
     let table = "#@ load('@ytt:data', 'data')\n#@ load('@ytt:json', 'json')\n\
-                 size: #@ len([json.encode([i] * data.values.width) for i in range(1000)]) * data.values.width\n";
+                 size: #@ len([json.encode({'turn': i}) for i in range(1000)]) * data.values.width\n";
     let name = "#@ load('@ytt:data', 'data')\nname: #@ data.values.name\n";
     Program::compile(vec![File::new("name.yml", name), File::new("table.yml", table)], &Options::default()).unwrap()
 }
