@@ -31,7 +31,8 @@ impl Diagnostic {
 pub(super) fn one_line(object: &Value) -> String {
     // JSON leaves these controls as they are, and a terminal may act on them.
     let escaped = |char: char| if char.is_control() { format!("\\u{:04x}", char as u32) } else { char.into() };
-    object.to_string().chars().map(escaped).collect()
+    let line = object.to_string();
+    if line.contains(char::is_control) { line.chars().map(escaped).collect() } else { line }
 }
 
 fn place(location: &Option<Location>) -> Value {

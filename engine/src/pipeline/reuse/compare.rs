@@ -27,6 +27,7 @@ impl<'a, 'v> Comparer<'a, 'v> {
         self.items_at(job, base, 0)
     }
 
+    #[inline(always)]
     pub fn nodes(self, job: Node<'v>, base: Node<'v>) -> bool {
         self.nodes_at(&job, &base, 0)
     }

@@ -4,13 +4,11 @@ use foldhash::HashSet;
 use ytt_compiler::bytecode::Unit;
 use ytt_diagnostics::Result;
 use ytt_vm::{Read, Value, Vm, traced};
-use ytt_yaml::{Item, Node};
+use ytt_yaml::Node;
 
-use super::{Cost, Reuse, Watch, changes, compare::Comparer, journal::Record};
+use super::{Cost, Reuse, Watch, changes, journal::Record, sharing::shared};
 use crate::{
-    overlay::{MATCH, is_overlay_annotation},
-    pipeline::library::LibraryContext,
-    project::SourceFile,
+    overlay::is_overlay_annotation, pipeline::library::LibraryContext, project::SourceFile,
     tree::with_portable_arguments,
 };
 
@@ -82,7 +80,7 @@ impl<'v> FileRunner<'v> {
         let (unit, mut result) = self.context.file(source).run(vm)?;
         if let (Value::Fragment(_, documents), Some(FileRun { result: Node::Array(of_base), .. })) = (result, recorded)
         {
-            result = Value::documents(with_those_of_the_base(vm, documents.get(), of_base.get())?);
+            result = Value::documents(shared(vm, documents.get(), of_base.get(), 0)?);
         }
         Ok(Ran { unit, result, is_checked: false })
     }
@@ -128,20 +126,4 @@ impl<'v> FileRunner<'v> {
 
 fn value_of<'v>(vm: &Vm<'v>, result: Node<'v>) -> Value<'v> {
     result.items().map_or_else(|| vm.value(result), Value::documents)
-}
-
-/// `documents`, with the base's in place of each that is the same.
-fn with_those_of_the_base<'v>(vm: &Vm<'v>, documents: &[Item<'v>], of_base: &[Item<'v>]) -> Result<&'v [Item<'v>]> {
-    let comparer = Comparer::new(vm);
-    let kept = vm.slice_with(documents.len(), |at| documents[at])?;
-    // An overlay is compared when it is merged.
-    for (at, document) in kept.iter_mut().enumerate().filter(|(_, it)| it.annotation(MATCH).is_none()) {
-        // If documents have come or gone, those after that place are as far from the end as they were.
-        let from_end = (at + of_base.len()).checked_sub(documents.len()).filter(|&from_end| from_end != at);
-        let mut candidates = [Some(at), from_end].into_iter().filter_map(|at| of_base.get(at?));
-        if let Some(same) = candidates.find(|candidate| comparer.items(document, candidate)) {
-            *document = *same;
-        }
-    }
-    Ok(kept)
 }

@@ -12,8 +12,8 @@
 //! | Merging an overlay into a document, or another rewrite of one | Both are the base's | `rewrites.rs` |
 //! | Writing a map or an array | It is the base's | `ytt_yaml::write::Memo` |
 //!
-//! Later steps know the base's nodes by their addresses. So when a file does run again, each of its documents that came
-//! out the same is swapped for the base's (`compare.rs`).
+//! Later steps know the base's nodes by their addresses. So when a file does run again, each map or array in it that came
+//! out the same is swapped for the base's (`sharing.rs`).
 //!
 //! Three rules keep all this invisible:
 //!
@@ -28,6 +28,7 @@ mod compare;
 mod files;
 mod journal;
 mod rewrites;
+mod sharing;
 mod slot;
 mod values;
 
