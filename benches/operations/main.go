@@ -86,12 +86,13 @@ func measure(command, operation string) (float64, []byte) {
 // run returns the processor time and the output of one process.
 func run(command, operation string, turns int) (time.Duration, []byte) {
 	process := exec.Command(command, "-f", "-")
-	process.Stdin, process.Stderr = strings.NewReader(template(operation, turns)), os.Stderr
+	var messages bytes.Buffer
+	process.Stdin, process.Stderr = strings.NewReader(template(operation, turns)), &messages
 	// On more threads, the reference's collector would count for more than it makes anyone wait.
 	process.Env = append(os.Environ(), "GOMAXPROCS=1")
 	output, err := process.Output()
 	if err != nil {
-		log.Fatalf("%s: %s: %v", command, operation, err)
+		log.Fatalf("%s: %s: %v\n%s", command, operation, err, &messages)
 	}
 	return process.ProcessState.UserTime() + process.ProcessState.SystemTime(), output
 }

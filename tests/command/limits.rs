@@ -63,6 +63,13 @@ fn running_out_of_address_space_is_an_error() {
     }
 }
 
+/// The process keeps memory in reserve, which is not that of its first render.
+#[test]
+fn a_small_render_fits_a_small_max_memory() {
+    let project = Project::new(&[("a.yml", "a: #@ len([n for n in range(10000)])\n")]);
+    assert_eq!(project.output("ytt -f a.yml --max-memory 1M"), "a: 10000\n");
+}
+
 #[test]
 fn a_small_render_fits_under_a_tight_limit() {
     let project = Project::new(&[("a.yml", "a: #@ 1 + 1\n")]);

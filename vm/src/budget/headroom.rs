@@ -18,7 +18,7 @@ use std::{
     },
 };
 
-use super::meter::Reading;
+use super::meter::{Reading, unmetered};
 
 const BALLAST_SIZE: usize = 16 << 20;
 /// A smaller render makes no probe, since the ballast covers whatever it can do next.
@@ -81,7 +81,7 @@ fn take_ballast() -> Result<(), TryReserveError> {
     }
     let mut ballast = lock_ballast();
     if ballast.capacity() == 0 {
-        *ballast = try_allocate(BALLAST_SIZE)?;
+        *ballast = unmetered(|| try_allocate(BALLAST_SIZE))?;
         HAS_BALLAST.store(true, Relaxed);
     }
     Ok(())
@@ -100,7 +100,7 @@ pub(super) fn retry(size: usize, allocate: &dyn Fn() -> *mut u8) -> *mut u8 {
         return block;
     }
     HAS_BALLAST.store(false, Relaxed);
-    *ballast = Vec::new();
+    unmetered(|| *ballast = Vec::new());
     allocate()
 }
 

@@ -48,6 +48,14 @@ impl Reading {
     }
 }
 
+/// Runs `work`, whose allocations belong to the process and not to the render that happens to make them.
+pub(super) fn unmetered<T>(work: impl FnOnce() -> T) -> T {
+    let balance = BALANCE.get();
+    let result = work();
+    BALANCE.set(balance);
+    result
+}
+
 /// Runs `allocate`, which trades a block of `old_size` for one of `size`, and runs it again if room can be made.
 #[inline(always)]
 fn metered(old_size: usize, size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
