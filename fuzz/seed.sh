@@ -17,7 +17,7 @@ cases=../engine/tests/cases
 cut_up yaml '^====$' ../yaml/tests/yaml/inputs/*/*.txt ../yaml/tests/yaml/inputs/*/*.yml
 cut_up compiler '^$' ../compiler/tests/compiler/mistakes/*
 cut_up compiler '^(===|--) .*' "$cases"/*/*.case ../compiler/tests/compiler/listings/*
-cut_up render '^=== ' "$cases"/*/*.case
+cut_up render '^=== ' "$cases"/*/*.case ../engine/tests/reuse/*.case
 cut_up capi '^=== ' "$cases"/*/*.case
 
 # The first two strings of each call are its pattern and its subject.

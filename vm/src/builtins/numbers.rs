@@ -1,8 +1,8 @@
 //! `int()` and `float()`.
 
-use bstr::ByteSlice;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
+use smallvec::SmallVec;
 use ytt_diagnostics::quote;
 
 use crate::{Args, Result, Value, Vm, fail, steps};
@@ -107,11 +107,12 @@ fn parse_float(text: &[u8]) -> Option<f64> {
     let is_digit =
         |at: usize| text.get(at).is_some_and(|&byte| char::from(byte).is_digit(if is_hex { 16 } else { 10 }));
     let follows_digit = |at: usize| at > 0 && (is_digit(at - 1) || is_hex && text[at - 1] | 0x20 == b'x');
-    if !text.find_iter("_").all(|at| follows_digit(at) && is_digit(at + 1)) || split_sign(unsigned).1 != unsigned {
+    let is_misplaced = |at: usize| text[at] == b'_' && !(follows_digit(at) && is_digit(at + 1));
+    if (0..text.len()).any(is_misplaced) || split_sign(unsigned).1 != unsigned {
         return None;
     }
-    let bare = unsigned.replace("_", "").to_ascii_lowercase();
-    let bare = bare.to_str().ok()?;
+    let bare: SmallVec<[u8; 32]> = unsigned.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase).collect();
+    let bare = str::from_utf8(&bare).ok()?;
     let magnitude = if is_hex { parse_hex_float(&bare[2..])? } else { bare.parse().ok()? };
     (!f64::is_nan(magnitude) || unsigned == text).then_some(if is_negative { -magnitude } else { magnitude })
 }

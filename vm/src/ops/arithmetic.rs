@@ -122,8 +122,12 @@ impl<'v> Vm<'v> {
             Value::Tuple(items) => Ok(repeated(items.get())?.into_tuple()),
             Value::Str(part) if count > 0 => {
                 let bytes = self.slice_with(part.len() * count, |_| part[0])?;
-                if part.len() > 1 {
-                    bytes.chunks_exact_mut(part.len()).for_each(|chunk| chunk.copy_from_slice(&part));
+                bytes[..part.len()].copy_from_slice(&part);
+                let mut filled = part.len();
+                while filled < bytes.len() {
+                    let more = filled.min(bytes.len() - filled);
+                    bytes.copy_within(..more, filled);
+                    filled += more;
                 }
                 Ok(Value::bytes(bytes))
             }

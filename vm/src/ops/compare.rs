@@ -152,6 +152,7 @@ impl<'v> Vm<'v> {
         Ok(match (a, b) {
             (Value::Int(x), Value::Int(y)) => Some(x.cmp(&y)),
             (Value::Float(x), Value::Float(y)) => x.partial_cmp(&y),
+            (Value::BigInt(x), Value::BigInt(y)) => self.charge(x.size().div_ceil(2)).map(|()| Some(x.compare(y)))?,
             (Value::Float(_), _) => self.order_numbers(b, a)?.map(Ordering::reverse),
             (Value::Int(x), Value::Float(y)) if x.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => {
                 (x as f64).partial_cmp(&y)

@@ -72,6 +72,9 @@ impl<'v> Vm<'v> {
         }
         let count = source.element_count().ok_or_else(|| source.not_iterable())?;
         self.ask_for_memory(count.saturating_mul(size_of::<Value>()))?;
+        if let Value::Range(range) = source {
+            return self.cells_with(count, |at| Value::Int(range.at(at as i64)));
+        }
         let mut elements = self.iterate(source)?;
         self.cells_with(count, |_| elements.next().unwrap_or(Value::None))
     }

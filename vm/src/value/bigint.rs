@@ -1,5 +1,7 @@
 //! Integers past 64 bits. The heap cannot hold a `num_bigint::BigInt`, so each operation converts.
 
+use std::cmp::Ordering;
+
 use num_bigint::Sign;
 use num_traits::{FromPrimitive, ToPrimitive};
 use smallvec::SmallVec;
@@ -26,6 +28,12 @@ impl BigInt<'_> {
     /// Whether some float is exactly this number.
     pub(crate) fn is_a_float(&self) -> bool {
         num_bigint::BigInt::from_f64(self.to_float()) == Some(self.get())
+    }
+
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
+        let by_size = self.digits.len().cmp(&other.digits.len());
+        let magnitudes = by_size.then_with(|| self.digits.iter().rev().cmp(other.digits.iter().rev()));
+        self.sign.cmp(&other.sign).then(if self.sign == Sign::Minus { magnitudes.reverse() } else { magnitudes })
     }
 
     pub(crate) fn digits(&self) -> &[u32] {

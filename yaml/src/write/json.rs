@@ -1,7 +1,6 @@
 //! JSON output.
 
 use std::borrow::Cow;
-use std::io::Write;
 
 use super::JsonStyle;
 use super::memo::Key;
@@ -145,7 +144,8 @@ impl Sink<'_> {
             '\x08' | '\t' | '\n' | '\x0C' | '\r' => self.put(&[b'\\', b"btn fr"[c as usize - 8]]),
             '<' | '>' | '&' if style.keep_html => self.put(&[c as u8]),
             ..='\x7F' | '\u{2028}' | '\u{2029}' => {
-                let _ = write!(self.out, "\\u{:04x}", u32::from(c));
+                self.put(br"\u");
+                self.put(&[12, 8, 4, 0].map(|shift| b"0123456789abcdef"[c as usize >> shift & 0xF]));
             }
             _ => self.put(&bytes[..length]),
         }

@@ -72,6 +72,15 @@ fn put_exponent(out: &mut Vec<u8>, exponent: i32) {
 
 fn general(out: &mut Vec<u8>, value: f64, digits: Option<usize>) {
     let start = out.len();
+    // Most floats need no rounding and no exponent, and their shortest spelling is far quicker to find.
+    if (1e-4..1e6).contains(&value.abs()) {
+        let _ = write!(out, "{value}");
+        let most_digits = digits.unwrap_or(usize::MAX).min(f64::DIGITS as usize);
+        if out[start..].iter().filter(|byte| byte.is_ascii_digit()).count() <= most_digits {
+            return;
+        }
+        out.truncate(start);
+    }
     let exponent = mantissa(out, value, digits.map(|digits| digits - 1));
     let is_scientific = exponent < -4 || exponent >= digits.map_or(6, |digits| digits as i32);
     if !is_scientific {

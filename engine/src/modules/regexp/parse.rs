@@ -191,7 +191,10 @@ impl<'a> Parser<'a, '_> {
 
     /// Adds what comes next to `parts`: nothing for flags, several for `\Q…\E`, and otherwise one.
     fn atoms(&mut self, parts: &mut Vec<Expression>, depth: usize) -> Result<()> {
-        if self.rest.starts_with('(') {
+        if let Some(word) = self.word() {
+            self.vm.charge(word.len())?;
+            parts.push(Expression { size: word.len(), ..Expression::leaf(Hir::literal(word.as_bytes())) });
+        } else if self.rest.starts_with('(') {
             parts.extend(self.group(depth)?);
         } else if self.take(r"\Q") {
             let quoted;
@@ -206,6 +209,15 @@ impl<'a> Parser<'a, '_> {
             parts.push(self.class(class)?);
         }
         Ok(())
+    }
+
+    /// A run of characters that stand for themselves. Its last one is left, since a count may follow.
+    fn word(&mut self) -> Option<&'a str> {
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_/:@= ".contains(byte);
+        let length = self.rest.bytes().take_while(|byte| !self.flags.ignores_case && is_plain(byte)).count();
+        let word;
+        (word, self.rest) = self.rest.split_at(length.saturating_sub(1));
+        Some(word).filter(|word| !word.is_empty())
     }
 
     fn class(&mut self, class: ClassUnicode) -> Result<Expression> {
