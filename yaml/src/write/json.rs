@@ -10,6 +10,11 @@ use crate::error::Fallible;
 use crate::sort::{self, STRINGS_AT_ONCE};
 use crate::{Ambiguity, Error, Item, Node, Pos, scan};
 
+/// The printable characters that a string may have to escape.
+const NOTABLE: [u8; 5] = *br#""\<>&"#;
+/// How many bytes of a string are looked at together.
+const BLOCK: usize = 16;
+
 /// Comparing this many bytes of two names takes as long as fetching them.
 const SHORT_NAME: usize = 256;
 
@@ -114,11 +119,25 @@ impl Sink<'_> {
     }
 
     pub fn json_string(&mut self, mut rest: &[u8], style: JsonStyle, pos: Pos) -> Fallible<()> {
+        self.admit(rest.len(), pos)?;
         self.out.push(b'"');
         loop {
-            let run = scan::skip_printable(rest, *br#""\<>&"#);
-            self.admit(run, pos)?;
-            self.put(&rest[..run]);
+            self.admit(0, pos)?;
+            // A copy of fixed size is a few instructions, where one of any size is a call.
+            let run = if let Some(block) = rest.first_chunk::<BLOCK>() {
+                self.put(block);
+                let run = scan::skip_printable(block, NOTABLE);
+                if run == BLOCK {
+                    rest = &rest[BLOCK..];
+                    continue;
+                }
+                self.out.truncate(self.out.len() - BLOCK + run);
+                run
+            } else {
+                let run = scan::skip_printable(rest, NOTABLE);
+                self.put(&rest[..run]);
+                run
+            };
             rest = &rest[run..];
             match rest {
                 [] => break,
