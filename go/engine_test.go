@@ -89,7 +89,7 @@ func TestSizesDoNotWrapAt32Bits(t *testing.T) {
 
 // The portable engine compiles a program again for each render that overlaps another.
 func TestOverlappingRendersSeeTheFilesAsTheyWere(t *testing.T) {
-	directory, content, marks := t.TempDir(), []byte("memory: old"), []string{"skipped.yml:exclude=true"}
+	directory, content, marks := tempDir(t), []byte("memory: old"), []string{"skipped.yml:exclude=true"}
 	expect(t, os.WriteFile(filepath.Join(directory, "disk.yml"), []byte("disk: old"), 0o600), nil)
 	program, err := ytt.Compile(ytt.Options{Marks: marks}, ytt.Path(directory), ytt.File("memory.yml", content),
 		file("skipped.yml", "a: 1"), file("spin.yml", loadData+"#@ while hasattr(data.values, 'spin'):\n#@   pass\n#@ end"))
@@ -99,7 +99,7 @@ func TestOverlappingRendersSeeTheFilesAsTheyWere(t *testing.T) {
 	defer program.Close()
 	copy(content, "memory: new")
 	marks[0] = "memory.yml:exclude=true"
-	expect(t, os.RemoveAll(directory), nil)
+	expect(t, os.Remove(filepath.Join(directory, "disk.yml")), nil)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var spinning sync.WaitGroup
@@ -119,7 +119,7 @@ func TestOverlappingRendersSeeTheFilesAsTheyWere(t *testing.T) {
 }
 
 func TestAPathThatCannotBeReadIsNamed(t *testing.T) {
-	_, err := ytt.Compile(ytt.Options{}, ytt.Path(filepath.Join(t.TempDir(), "missing.yml")))
+	_, err := ytt.Compile(ytt.Options{}, ytt.Path(filepath.Join(tempDir(t), "missing.yml")))
 	expect(t, kindOf(err), ytt.KindInput)
 	expect(t, strings.Count(err.Error(), "missing.yml"), 1)
 }

@@ -85,14 +85,14 @@ func TestABufferHoldsTheStreamIfItFits(t *testing.T) {
 
 func TestFSAndPathTakeADirectoryAlike(t *testing.T) {
 	files := fstest.MapFS{"a/b.yml": {Data: []byte("b: 1")}, "a.yml": {Data: []byte("a: 1")}, "a0.yml": {Data: []byte("c: 1")}}
-	directory := t.TempDir()
+	directory := tempDir(t)
 	expect(t, os.CopyFS(directory, files), nil)
 	fromDisk := compile(t, ytt.Path(directory))
 	expect(t, do(t, compile(t, ytt.FS(files)), ytt.Request{}), do(t, fromDisk, ytt.Request{}))
 	paths, _ := fromDisk.Paths()
 	expect(t, paths, []string{"a.yml", "a/b.yml", "a0.yml"})
 
-	expect(t, os.Symlink("a.yml", filepath.Join(directory, "link.yml")), nil)
+	symlink(t, "a.yml", filepath.Join(directory, "link.yml"))
 	for _, source := range []ytt.Source{ytt.FS(os.DirFS(directory)), ytt.Path(directory)} {
 		_, err := ytt.Compile(ytt.Options{}, source)
 		expect(t, kindOf(err), ytt.KindInput)

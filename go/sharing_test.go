@@ -30,6 +30,25 @@ func check(t testing.TB, err error) {
 	}
 }
 
+// tempDir is as [testing.T.TempDir], but does not fail the test under Wine, where [os.RemoveAll] fails.
+func tempDir(t *testing.T) string {
+	directory, err := os.MkdirTemp("", "ytt-test-")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(directory) })
+	return directory
+}
+
+// symlink skips the rest of the test if the system makes no link. Wine makes none, and reports success.
+func symlink(t *testing.T, target, path string) {
+	err := os.Symlink(target, path)
+	if err == nil {
+		_, err = os.Lstat(path)
+	}
+	if err != nil {
+		t.Skip("this system makes no symbolic links:", err)
+	}
+}
+
 func TestARequestBringsFiles(t *testing.T) {
 	program := compile(t, file("label.yml", loadData+`#@ load("@ytt:overlay", "overlay")
 #@overlay/match by=overlay.all, expects="0+"
@@ -110,7 +129,7 @@ func TestOnlyAFileGivenByNameMustBeUsed(t *testing.T) {
 
 // mount lays files out as Kubernetes does in the middle of an update, when the last version is still there.
 func mount(t *testing.T, files map[string]string) string {
-	root := t.TempDir()
+	root := tempDir(t)
 	for name, content := range files {
 		for version, content := range map[string]string{"..2024_01": "stale: true", "..2024_02": content} {
 			path := filepath.Join(root, version, name)
@@ -118,11 +137,9 @@ func mount(t *testing.T, files map[string]string) string {
 			check(t, os.WriteFile(path, []byte(content), 0o644))
 		}
 		top, _, _ := strings.Cut(name, "/")
-		if err := os.Symlink(filepath.Join("..data", top), filepath.Join(root, top)); err != nil {
-			t.Skip("this system makes no symbolic links:", err)
-		}
+		symlink(t, filepath.Join("..data", top), filepath.Join(root, top))
 	}
-	check(t, os.Symlink("..2024_02", filepath.Join(root, "..data")))
+	symlink(t, "..2024_02", filepath.Join(root, "..data"))
 	return root
 }
 
@@ -130,7 +147,7 @@ func TestFSReadsAMountedConfigMap(t *testing.T) {
 	root := mount(t, map[string]string{"a.yml": "a: 1", "sub/b.yml": "b: 2"})
 	expect(t, streamOf(t, compile(t, ytt.FS(os.DirFS(root)))), "a: 1\n---\nb: 2\n")
 
-	check(t, os.Symlink(filepath.Join(root, "a.yml"), filepath.Join(root, "other.yml")))
+	symlink(t, filepath.Join(root, "a.yml"), filepath.Join(root, "other.yml"))
 	_, err := ytt.Compile(ytt.Options{}, ytt.FS(os.DirFS(root)))
 	expect(t, kindOf(err), ytt.KindInput)
 }
