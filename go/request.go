@@ -30,7 +30,7 @@ type Request struct {
 	ListUnused bool
 	// Profile times the parts of the render, for [Output.Profile].
 	Profile bool
-	// MaxSteps limits calls and loop turns. Zero means 1,000,000,000.
+	// MaxSteps limits work, such as calls and loop turns. Zero means 1,000,000,000.
 	MaxSteps uint64
 	// MaxMemory limits bytes, output included. Zero means 2 GiB.
 	MaxMemory uint64

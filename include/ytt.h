@@ -156,7 +156,7 @@ typedef uint64_t ytt_output_format;
 // If not 0, a warning fails the render.
 #define YTT_SETTING_WARNINGS_AS_ERRORS 3
 
-// The most calls and loop turns in one render. The default is 1,000,000,000.
+// The most steps of work in one render. The default is 1,000,000,000.
 #define YTT_SETTING_MAX_STEPS 4
 
 // The most bytes of memory for one render, output included. The default is 2 GiB.

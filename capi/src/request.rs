@@ -29,7 +29,7 @@ pub const YTT_SETTING_FORMAT: ytt_setting = 1;
 pub const YTT_SETTING_SKIP_VALIDATION: ytt_setting = 2;
 /// If not 0, a warning fails the render.
 pub const YTT_SETTING_WARNINGS_AS_ERRORS: ytt_setting = 3;
-/// The most calls and loop turns in one render. The default is 1,000,000,000.
+/// The most steps of work in one render. The default is 1,000,000,000.
 pub const YTT_SETTING_MAX_STEPS: ytt_setting = 4;
 /// The most bytes of memory for one render, output included. The default is 2 GiB.
 pub const YTT_SETTING_MAX_MEMORY: ytt_setting = 5;

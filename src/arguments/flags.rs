@@ -57,7 +57,7 @@ pub static CHECKS: Group = Group { heading: "Checks and limits", flags: &[
         |s| &mut s.request.warnings_as_errors),
     switch("show-values", "Let messages show supplied data values, which are taken for secrets otherwise",
         |s| &mut s.request.show_values),
-    value("max-steps", "COUNT", "The most calls and loop turns in one render [default: 1000000000]",
+    value("max-steps", "COUNT", "The most steps of work in one render [default: 1000000000]",
         |s, v| parsed(v, "a whole number").map(|steps| s.request.limits.max_steps = steps)),
     value("max-memory", "SIZE", "The most memory for one render, as in 64M [default: 2G]",
         |s, v| size(v).map(|bytes| s.request.limits.max_memory = bytes)),

@@ -114,3 +114,16 @@ fn threads_and_derived_programs_keep_their_own_values() {
     drop((narrow, wide));
     (0..20).for_each(|name| assert_renders(&edited, name, 7));
 }
+
+#[test]
+fn a_pattern_that_earlier_jobs_have_used_costs_no_more_steps() {
+    let template = "#@ load('@ytt:regexp', 'regexp')\n#@ load('@ytt:data', 'data')\n\
+                    valid: #@ regexp.match('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$', data.values.name)\n";
+    let program = Program::compile(vec![File::new("app.yml", template)], &Options::default()).unwrap();
+    let mut request = Request::default();
+    request.limits.max_steps = 1500;
+    for job in 0..100 {
+        let name = format!("name: a-name-that-is-not-short-{job}");
+        assert_eq!(render(&program, &request, Reusing::WhenDue, &name), "valid: true\n", "job {job}");
+    }
+}

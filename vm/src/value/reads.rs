@@ -6,7 +6,7 @@ use std::{
 };
 
 use foldhash::HashSet;
-use ytt_yaml::Item;
+use ytt_yaml::{Item, Node};
 
 use crate::{Vm, traced};
 
@@ -72,13 +72,27 @@ impl Vm<'_> {
         }
     }
 
+    /// The elements of a list are warned of when it is first read. In another render, this could be that first time.
     #[cold]
-    fn keep_read(&self, read: Read) {
-        self.views.reads.borrow_mut().insert(read);
+    pub(crate) fn note_read_of_item(&self, item: &Item<'_>) {
+        if self.keep_read(Read::of_item(item)) && self.expects_ambiguous_values() && has_ambiguous_element(item.value) {
+            self.note_effect();
+        }
+    }
+
+    /// Returns whether it is new.
+    #[cold]
+    fn keep_read(&self, read: Read) -> bool {
+        self.views.reads.borrow_mut().insert(read)
     }
 
     /// Whether a template has changed a list of a view, or tried to. That is how one file can affect the next.
     pub fn may_have_changed_a_view(&self) -> bool {
         self.views.may_have_changed.get()
     }
+}
+
+fn has_ambiguous_element(node: Node<'_>) -> bool {
+    let Node::Array(items) = node else { return false };
+    items.iter().any(|item| item.ambiguity().is_some() || has_ambiguous_element(item.value))
 }

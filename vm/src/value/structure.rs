@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use ytt_yaml::{Bytes, Item, Node, Pos};
 
-use crate::{Cells, List, NewCells, Read, Result, Value, ValueCell, Vm, heap::Age};
+use crate::{Cells, List, NewCells, Result, Value, ValueCell, Vm, heap::Age};
 
 pub struct Struct<'v> {
     /// The keys, which are strings. In a view, the values too.
@@ -141,7 +141,7 @@ impl<'v> Struct<'v> {
     #[inline(always)]
     pub(crate) fn note_read(&self, vm: &Vm<'v>, at: usize) {
         if vm.is_noting_reads() && self.is_view {
-            vm.note_read(Read::of_item(&self.items[at]));
+            vm.note_read_of_item(&self.items[at]);
         }
     }
 

@@ -17,7 +17,7 @@ use super::{class::Alphabet, parse, subject::Subject};
 
 /// The bytes to search before a pattern is worth an engine.
 const HOT: usize = 512;
-/// Building this many bytes of an automaton counts as one step.
+/// Compiling this many bytes counts as one step.
 const BYTES_BUILT_PER_STEP: usize = 32;
 /// About what compiling takes for each element of a pattern.
 const BYTES_PER_ELEMENT: usize = 128;
@@ -73,19 +73,21 @@ impl RegexCache {
         }
         patterns.bytes += source.len() + pattern.bytes();
         patterns.by_source[alphabet as usize].insert(source.into(), Arc::clone(&pattern));
-        Ok(pattern)
+        drop(patterns);
+        // The engine is not charged for, since the renders before this one decide whether it is built now.
+        vm.check_limits(0).map(|()| pattern)
     }
 }
 
 impl Pattern {
     pub(super) fn new(vm: &Vm<'_>, source: &[u8], alphabet: Alphabet, is_hot: bool) -> Result<Self> {
         let parse::Translation { tree, names, size, group_count } = parse::translate(vm, source, alphabet)?;
-        vm.ask_for_memory(size * BYTES_PER_ELEMENT)?;
+        let bytes = size * BYTES_PER_ELEMENT;
+        vm.ask_for_memory(bytes)?;
+        vm.charge(bytes / BYTES_BUILT_PER_STEP)?;
         let engine = (is_hot && size <= LARGEST_BUILT).then(|| build(&tree, alphabet)).flatten();
         let (slot_count, searched) = (2 * (group_count + 1), (!is_hot).then(AtomicUsize::default));
-        let pattern = Self { names, size, slot_count, tree, engine, searched };
-        vm.charge_holding(pattern.bytes() / BYTES_BUILT_PER_STEP, pattern.bytes())?;
-        Ok(pattern)
+        Ok(Self { names, size, slot_count, tree, engine, searched })
     }
 
     fn gets_hot_with(&self, length: usize) -> bool {
