@@ -36,6 +36,8 @@ use_target() {
   fi
   case $1 in
   *-windows-gnu) use_debian binutils-mingw-w64-x86-64 ;;
+  # A standard library that was built here has no start-up objects of musl, so Zig is left to add its own.
+  *-linux-musl) export RUSTFLAGS=-Clink-self-contained=no ;;
   # Apple's SDK may not be used on Linux. These files name the few functions of it that the command calls.
   *-apple-darwin) export RUSTFLAGS="-Lframework=${checkout:?}/release/macos" MACOSX_DEPLOYMENT_TARGET=$oldest_macos ;;
   esac
