@@ -199,9 +199,19 @@ impl<'a> Parser<'a, '_> {
         };
         Ok(match name.strip_prefix(STANDARD_PREFIX) {
             Some(name) => Tag::Standard(name),
-            None if name.len() > 1 && name.starts_with('!') => Tag::Local(name),
+            None if name.len() > 1 && name.starts_with('!') => Tag::Local(self.in_short_form(name)),
             None => Tag::Other,
         })
+    }
+
+    /// A local tag as it is written with no `%TAG` or `!<…>`. There, `!a!b` would start with the handle `!a!`.
+    fn in_short_form(&self, name: &'a str) -> &'a str {
+        match name[1..].split_once('!') {
+            Some((start, rest)) if start.bytes().all(is_name_byte) => {
+                self.arena.alloc_str(&format!("!{start}%21{rest}"))
+            }
+            _ => name,
+        }
     }
 
     fn expand_tag(&self, prefix: &str, suffix: &str, start: Mark) -> Fallible<&'a str> {
