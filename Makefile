@@ -172,4 +172,4 @@ test-valgrind:
 test-sanitizer:
 	RUSTFLAGS=-Zsanitizer=address ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0 \
 		cargo +nightly test --target "$$(rustc --print host-tuple)" -p ytt-vm -p ytt-engine \
-		--features ytt-vm/address-sanitizer --test heap --test engine -- $(or $(ONLY),--skip limits:: --skip growth::)
+		--features ytt-vm/address-sanitizer --test heap --test engine --test reuse -- $(or $(ONLY),--skip limits:: --skip growth::)
