@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # The scripts that include this use its variables.
 # How Cargo builds for each target that is released. All of them are built on Linux.
 
 targets=(

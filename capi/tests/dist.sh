@@ -21,7 +21,7 @@ bin/ytt -f share/ytt/examples/storefront/config | grep -q '^kind: Deployment$'
 cd share/doc/ytt
 for page in *.md; do
     [ "$page" = index.md ] || grep -qF "]($page)" index.md || { echo "the manual's index lacks $page"; exit 1; }
-    sed '/^```/,/^```$/d' "$page" | grep -o ']([^):#]*[)#]' | sed 's/^](//; s/.$//' | while read -r link; do
+    awk '/^```/ { in_code = !in_code } !in_code' "$page" | grep -o ']([^):#]*[)#]' | sed 's/^](//; s/.$//' | while read -r link; do
         [ -z "$link" ] || [ -e "$link" ] || { echo "$page has a broken link to $link"; exit 1; }
     done
 done
