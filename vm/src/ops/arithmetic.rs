@@ -123,7 +123,8 @@ impl<'v> Vm<'v> {
             Value::Str(part) if count > 0 => {
                 let bytes = self.slice_with(part.len() * count, |_| part[0])?;
                 bytes[..part.len()].copy_from_slice(&part);
-                let mut filled = part.len();
+                // The first fill is all that a part of one byte needs.
+                let mut filled = if part.len() == 1 { bytes.len() } else { part.len() };
                 while filled < bytes.len() {
                     let more = filled.min(bytes.len() - filled);
                     bytes.copy_within(..more, filled);
